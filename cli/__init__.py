@@ -1,0 +1,1 @@
+"""The `dojo` command: arguments in, screens out."""

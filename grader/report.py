@@ -1,0 +1,83 @@
+"""The result of grading: one shape for the terminal, JSON, the web and the database.
+
+Text in a report may come from student code. It is capped and valid UTF-8, but it is not
+escaped: whatever shows it must treat it as text.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+REPORT_FORMAT = 1
+
+Status = Literal["passed", "failed", "crashed", "timeout", "limit", "skipped"]
+
+
+class Step(Struct, omit_defaults=True):
+    """One call in a trace."""
+
+    call: str  # generator("initial")
+    outcome: str = ""  # returned "draft 1"
+    label: str = ""  # round 2
+    wrong: bool = False  # set on the first wrong step only
+    span: tuple[int, int] | None = None  # the characters of `call` to underline
+    note: str = ""  # expected ""
+
+
+class Frame(Struct):
+    """A line of the student's own code."""
+
+    file: str
+    line: int
+    function: str
+    source: str
+
+
+class Check(Struct, kw_only=True):
+    id: str
+    title: str
+    category: str
+    status: Status
+    points: float = 1  # its share of the category; 0 when the author left it out of the score
+    secret: bool = False
+    message: str = ""
+    hint: str = ""
+    mistake: str | None = None
+    mistake_title: str = ""
+    trace: list[Step] = []
+    frames: list[Frame] = []  # where it crashed, innermost last
+    output: str = ""
+
+
+class Category(Struct):
+    name: str
+    score: float
+    max_score: float
+    passed: int  # checks
+    total: int
+
+
+class Report(Struct, kw_only=True):
+    format: int = REPORT_FORMAT
+    quest: str
+    title: str
+    quest_version: str
+    seed: int
+    score: int
+    max_score: int = 100
+    passed: bool
+    # Why the student's file could not be loaded. The checks are then all skipped.
+    error: str | None = None
+    error_hint: str = ""
+    error_frames: list[Frame] = []
+    error_output: str = ""
+    mistakes: list[str] = []  # in the order of the checks that found them
+    mistake_titles: dict[str, str] = {}
+    categories: list[Category] = []
+    checks: list[Check] = []  # in written order
+    confined: bool = False
+
+    @property
+    def failures(self) -> list[Check]:
+        """The checks that cost points."""
+        return [check for check in self.checks if check.status != "passed" and check.points]
