@@ -1,0 +1,3 @@
+from dojo.cli.main import run
+
+run()

@@ -1,0 +1,87 @@
+"""The entry point: finds the command, runs it, and turns every error into a message."""
+
+import importlib
+import io
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from dojo.cli import commands
+from dojo.cli.output import printable
+from dojo.grader.errors import DojoError, GraderFault
+
+COULD_NOT = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    """Imports only the command that was asked for, so that each starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        files = os.listdir(commands.__path__[0])
+        return sorted({name.removesuffix(".py").rstrip("_") for name in files if name[0].isalpha()})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        # A keyword cannot name a module.
+        module = "class_" if cmd_name == "class" else cmd_name
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
+        command.name = cmd_name
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            import difflib
+
+            near = difflib.get_close_matches(args[0].lower(), names, n=1)
+            ctx.fail(
+                f"There is no command {args[0]!r}." + (f" Did you mean {near[0]}?" if near else "")
+            )
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dojo-quests", prog_name="dojo")
+def dojo() -> None:
+    """Learn to build AI agents, one quest at a time.
+
+    New here? Run: dojo start
+    """
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(dojo.main(prog_name="dojo", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(COULD_NOT)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Stopped.", err=True)
+        sys.exit(INTERRUPTED)
+    except DojoError as error:
+        _stop(error)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        _stop(
+            DojoError(
+                f"{error.strerror or error}{where}",
+                next_step="Check that the path is right, that you may use it, and that the disk "
+                "has room. Then try again.",
+            )
+        )
+    except Exception as error:
+        if os.environ.get("DOJO_TRACEBACK"):
+            raise
+        _stop(GraderFault(f"dojo failed with {type(error).__name__}: {error}"))
+
+
+def _stop(error: DojoError) -> NoReturn:
+    click.echo(printable(f"{error.message}\n{error.next_step}".rstrip()), err=True)
+    sys.exit(COULD_NOT)
