@@ -1,0 +1,62 @@
+"""Which column of a roster holds what, going by its header."""
+
+import re
+import unicodedata
+
+# Model-translated, apart from English. "name" may be a whole name or either half of one:
+# Spanish pairs Nombre with Apellidos, and French pairs Nom with Prénom.
+_SPELLINGS = {
+    "full": "full name|student|display name|name surname|participant|learner|ชื่อ-นามสกุล|ชื่อ-สกุล"
+    "|ชื่อและนามสกุล|ชื่อเต็ม|นักเรียน|นักศึกษา|ผู้เรียน|姓名|全名|学生|學生|学生姓名|學生姓名|氏名|성명"
+    "|nombre completo|estudiante|nom complet|étudiant|vollständiger name|nome completo|họ và tên",
+    "name": "name|ชื่อ|ชื่อนักเรียน|ชื่อนักศึกษา|名字|名前|이름|nombre|nom|nome|naam|nama|tên|имя",
+    "first": "first name|first|given name|forename|ชื่อจริง|ชื่อต้น|名|prénom|vorname|voornaam"
+    "|primeiro nome|nama depan|tên đệm và tên|imię|förnamn|etunimi",
+    "last": "last name|last|surname|family name|นามสกุล|สกุล|ชื่อสกุล|姓|姓氏|성|apellido|apellidos"
+    "|nom de famille|nachname|achternaam|sobrenome|apelido|cognome|nama belakang|nama akhir|họ"
+    "|фамилия|nazwisko|efternamn|sukunimi",
+    "email": "email|email address|mail|email id|อีเมล|อีเมล์|อีเมลล์|ที่อยู่อีเมล|ที่อยู่อีเมล์|电子邮件"
+    "|电子邮件地址|电子邮箱|邮箱|邮箱地址|邮件地址|email地址|電子郵件|電子郵件地址|電子郵件信箱|電子信箱|電郵"
+    "|メールアドレス|メール|이메일|이메일 주소|correo|correo electrónico|dirección de correo"
+    "|dirección email|courriel|adresse de courriel|adresse email|email adresse|email adres"
+    "|endereço de email|indirizzo email|alamat email|alamat surel|thư điện tử|địa chỉ email"
+    "|адрес электронной почты|adres email|e-postadress|sähköpostiosoite",
+    "id": "id",
+    "sis_id": "sis user id|sis id|student id|student number|student no|id number|รหัสนักศึกษา"
+    "|รหัสนักเรียน|รหัสนิสิต|รหัสประจำตัว|หมายเลขประจำตัว|学号|學號|idナンバー|学籍番号|학번"
+    "|número de id|numéro d'identification|id-nummer|matrikelnummer",
+    "canvas_id": "canvas id|canvas user id",
+    "canvas_login": "sis login id",
+    "login": "login|login id|username|ชื่อผู้ใช้|用户名|帳號|ユーザ名|nombre de usuario"
+    "|nom d'utilisateur|anmeldename",
+    "section": "section|sections|กลุ่มเรียน|ตอนเรียน|班级|班級|sección",
+    "group": "group|groups|class|กลุ่ม|ห้อง|小组|分组|群組|グループ|모둠|grupo|grupos|groupe|groupes"
+    "|gruppe|gruppen|groepen|gruppi|grup|nhóm|группы",
+}
+
+
+def _squeeze(header: str) -> str:
+    """A header without its case, accents, spaces, punctuation and remarks in brackets."""
+    plain = unicodedata.normalize("NFKD", header).casefold()
+    return re.sub(r"\([^()]*\)|[\W_]", "", plain)
+
+
+_ROLES = {
+    _squeeze(spelling): role
+    for role, spellings in _SPELLINGS.items()
+    for spelling in spellings.split("|")
+}
+_QUALIFIER = re.compile("^(students?|school|university|your)")
+# Canvas names an assignment "Title (id)", and one may well be called "Email".
+_ASSIGNMENT = re.compile(r"\(\d+\)$")
+
+
+def columns_by_role(cells: list[str]) -> dict[str, list[int]]:
+    """The positions of the headers that dojo knows in a row."""
+    found: dict[str, list[int]] = {}
+    for position, cell in enumerate(cells):
+        header = _squeeze(cell)
+        role = _ROLES.get(header) or _ROLES.get(_QUALIFIER.sub("", header))
+        if role and not _ASSIGNMENT.search(cell):
+            found.setdefault(role, []).append(position)
+    return found
