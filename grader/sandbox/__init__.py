@@ -1,0 +1,1 @@
+"""What bounds a student process. These modules load inside it, so they import very little."""

@@ -1,0 +1,45 @@
+"""Confines a student process on Linux, with no need for root."""
+
+import os
+import struct
+
+from dojo.grader.sandbox import landlock, seccomp
+from dojo.grader.sandbox.kernel import call
+from dojo.grader.sandbox.readable import Readable
+from dojo.grader.sandbox.shims import Shims
+
+_PR_SET_NO_NEW_PRIVS = 38
+_CAPABILITIES_OF_THIS_PROCESS = struct.pack("=Ii", 0x20080522, 0)
+_NO_CAPABILITIES = bytes(24)
+
+
+class Confinement:
+    """Built once, in the process that forks the students' processes.
+
+    It holds descriptors, which a child must leave open until `enter` has closed them.
+    """
+
+    def __init__(self, hidden: list[str]) -> None:
+        import resource
+
+        # A descriptor is held for each installed package, and some Pythons have a thousand.
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+        readable = Readable(hidden)
+        self._rules = landlock.Rules()
+        for path in readable.paths:
+            self._rules.allow(path, landlock.READ)
+        self._rules.allow(os.devnull, landlock.READ_FILE | landlock.WRITE_FILE)
+        self._filter = seccomp.Filter()
+        self._shims = Shims(readable.listings)
+
+    def enter(self, scratch: str) -> None:
+        """Confine this process, which must have one thread, for good. Raises if a guard fails."""
+        scratch = os.path.realpath(scratch)
+        self._rules.allow(scratch, landlock.WORK)
+        call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        call("capset", _CAPABILITIES_OF_THIS_PROCESS, _NO_CAPABILITIES)
+        self._rules.enforce()
+        self._filter.install()
+        self._shims.install(scratch)

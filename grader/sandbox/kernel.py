@@ -1,0 +1,19 @@
+"""Calls to the Linux kernel that Python has no function for."""
+
+import ctypes
+import os
+import sys
+
+_libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
+
+
+def call(function: str, *arguments: int | bytes | None) -> int:
+    """Call the C library, and raise OSError where it sets errno."""
+    # `syscall` and `prctl` take longs, and ctypes would pass an int with its upper half undefined.
+    result: int = getattr(_libc, function)(
+        *[ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    )
+    if result < 0:
+        code = ctypes.get_errno()
+        raise OSError(code, os.strerror(code))
+    return result

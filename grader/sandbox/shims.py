@@ -1,0 +1,58 @@
+"""Keeps ordinary Python working where the kernel's guards are blunter than we want.
+
+None of this is a guard: code that undoes it only meets more PermissionErrors.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Shims:
+    def __init__(self, listings: dict[str, list[str]]) -> None:
+        self._listings = listings
+        self._scratch = ""
+        self._real_listdir = os.listdir
+        self._replacements: dict[str, Callable[..., Any]] = {
+            "listdir": self._listdir,
+            "truncate": _truncate,
+            "chmod": self._ignored_in_scratch(os.chmod),
+            "utime": self._ignored_in_scratch(os.utime),
+        }
+
+    def install(self, scratch: str) -> None:
+        self._scratch = scratch
+        vars(os).update(self._replacements)
+        # The import system lists folders through this module, not through os.
+        vars(sys.modules["posix"])["listdir"] = self._listdir
+
+    def _listdir(self, path: "Any" = ".") -> list[str]:
+        """Imports list site-packages, but a right to list it would reach the quests inside."""
+        try:
+            return self._real_listdir(path)
+        except PermissionError:
+            if isinstance(path, str) and (real := os.path.realpath(path)) in self._listings:
+                return list(self._listings[real])
+            raise
+
+    def _ignored_in_scratch(self, function: "Callable[..., None]") -> "Callable[..., None]":
+        """shutil.copy sets modes and times, which seccomp can only refuse for every path."""
+
+        def shim(path: "Any", *args: "Any", **options: "Any") -> None:
+            real = "" if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
+            if f"{real}/".startswith(f"{self._scratch}/"):
+                os.stat(path)  # A missing file is still an error.
+            else:
+                function(path, *args, **options)
+
+        return shim
+
+
+def _truncate(path: "Any", length: int) -> None:
+    """Every version of Landlock guards opening a file to write; not every one guards truncate."""
+    with open(path, "r+b", closefd=not isinstance(path, int)) as file:
+        file.truncate(length)
