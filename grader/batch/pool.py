@@ -1,0 +1,98 @@
+"""Grading on every core, with the results in the order of the submissions."""
+
+import queue
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from dojo.grader.batch.results import Result, not_graded
+from dojo.grader.batch.submissions import Submission
+from dojo.grader.errors import DojoError
+from dojo.grader.quest import Quest
+from dojo.grader.warm import Grader
+
+Numbered = tuple[int, Result]
+
+
+def grade_all(
+    quest: Quest,
+    submissions: Iterable[Submission],
+    seed: int,
+    cores: Sequence[int],
+    hide: Sequence[Path] = (),
+    on_graded: Callable[[], object] = lambda: None,
+) -> Generator[Result]:
+    """Grade with a warm judge on each core. Closing the generator stops them."""
+    waiting = enumerate(submissions)
+    turn = threading.Lock()
+    stop = threading.Event()
+    # Bounded, so that a slow reader of the results holds back the judges and memory stays flat.
+    finished: queue.Queue[Numbered | BaseException | None] = queue.Queue(4 * len(cores))
+
+    def work(core: int) -> None:
+        try:
+            with Grader(quest, secret=True, hide=hide, cpu=core) as grader:
+                while not stop.is_set():
+                    with turn:
+                        number, submission = next(waiting, (0, None))
+                    if submission is None:
+                        break
+                    finished.put((number, _grade_one(grader, quest, submission, seed)))
+        except BaseException as error:
+            finished.put(error)
+        finally:
+            finished.put(None)
+
+    def as_finished() -> Iterator[Numbered]:
+        nonlocal working
+        while working:
+            item = finished.get()
+            if item is None:
+                working -= 1
+            elif isinstance(item, BaseException):
+                raise item
+            else:
+                on_graded()
+                yield item
+
+    working = len(cores)
+    for core in cores:
+        threading.Thread(target=work, args=(core,), daemon=True).start()
+    try:
+        yield from _in_order(as_finished())
+    finally:
+        stop.set()
+        while working:
+            working -= finished.get() is None
+
+
+def _grade_one(grader: Grader, quest: Quest, submission: Submission, seed: int) -> Result:
+    if submission.unusable:
+        return Result(submission, not_graded(quest, seed, submission.unusable))
+    try:
+        return Result(submission, grader.grade(submission.files, seed))
+    except DojoError as fault:
+        # The rest of the class still gets its grades.
+        reason = f"{fault.message} {fault.next_step}"
+        return Result(submission, not_graded(quest, seed, reason), fault=True)
+
+
+def _in_order(results: Iterator[Numbered]) -> Iterator[Result]:
+    """While one submission hangs the other cores go on, and their results wait on disk."""
+    due = 0
+    parked: dict[int, tuple[int, int]] = {}  # offset and length
+    with tempfile.TemporaryFile() as spool:
+        for number, result in results:
+            if number != due:
+                parked[number] = spool.seek(0, 2), spool.write(msgspec.msgpack.encode(result))
+                continue
+            yield result
+            due += 1
+            while due in parked:
+                offset, length = parked.pop(due)
+                spool.seek(offset)
+                yield msgspec.msgpack.decode(spool.read(length), type=Result)
+                due += 1

@@ -1,0 +1,102 @@
+"""The folder of results: a spreadsheet, JSON Lines, and a feedback page for each student."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from dojo.grader.batch.results import Result, mistake_titles
+from dojo.grader.batch.submissions import results_name
+from dojo.grader.errors import DojoError
+from dojo.grader.quest import Quest
+from dojo.grader.report_page import report_page
+from dojo.grader.spreadsheet import BYTE_ORDER_MARK, Cell, csv_line
+
+GRADES, REPORTS, FEEDBACK = "grades.csv", "reports.jsonl", "feedback"
+_UNFINISHED = ".unfinished"
+_COLUMNS = ["submission", "student", "student_id", "late", "score", "mistakes", "error", "note"]
+# What Windows allows in no file's name, and what would disguise one.
+_NOT_IN_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|^[. -]')
+_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
+
+
+def make_folder(chosen: Path | None, quest: Quest) -> Path:
+    """An empty folder, so that no earlier result and nothing else is written over."""
+    if chosen:
+        if chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir())):
+            raise DojoError(
+                f"{chosen} already holds something, and dojo writes over nothing.",
+                next_step="Give --out a new or empty folder.",
+            )
+        chosen.mkdir(parents=True, exist_ok=True)
+        return chosen
+    names = (Path(results_name(quest) + ending) for ending in _endings())
+    folder = next(name for name in names if not name.exists())
+    try:
+        folder.mkdir()
+    except OSError as error:
+        raise DojoError(
+            f"Cannot make a folder for the results in {Path.cwd()}: {error.strerror}.",
+            next_step="Choose another place with: --out FOLDER",
+        ) from None
+    return folder
+
+
+@contextmanager
+def recording(folder: Path, quest: Quest) -> Iterator[Callable[[Result], None]]:
+    """A function that writes one result. The two tables get their names once they are whole."""
+    categories = list(quest.manifest.categories)
+    (folder / FEEDBACK).mkdir()
+    with (
+        open(folder / (GRADES + _UNFINISHED), "x", encoding="utf-8", newline="") as grades,
+        open(folder / (REPORTS + _UNFINISHED), "x", encoding="utf-8", newline="") as reports,
+    ):
+        grades.write(BYTE_ORDER_MARK + csv_line([*_COLUMNS, *categories, "seed", "feedback page"]))
+
+        def record(result: Result) -> None:
+            page = "" if result.fault else _write_page(folder, result)
+            grades.write(csv_line([*_cells(result, categories), page]))
+            reports.write(result.json_line)
+
+        yield record
+    for name in (GRADES, REPORTS):
+        (folder / (name + _UNFINISHED)).rename(folder / name)
+
+
+def _cells(result: Result, categories: list[str]) -> list[Cell]:
+    submission, report = result.submission, result.report
+    scores = {category.name: category.score for category in report.categories}
+    return [
+        submission.name,
+        submission.student,
+        submission.student_id,
+        "late" if submission.late else "",
+        report.score if result.graded else None,
+        "; ".join(mistake_titles(report)),
+        " ".join((report.error or "").split()),
+        submission.note,
+        *map(scores.get, categories),
+        report.seed,
+    ]
+
+
+def _write_page(folder: Path, result: Result) -> str:
+    submission = result.submission
+    page = report_page(result.report, submission.files, submission.student, submission.note)
+    owner = "_".join(filter(None, [submission.student[:50], submission.student_id[:20]]))
+    stem = _DEVICE.sub("_", _NOT_IN_A_NAME.sub("_", owner)) or "_"
+    for ending in _endings():
+        name = f"{FEEDBACK}/{stem}{ending}.html"
+        try:
+            with open(folder / name, "xb") as file:
+                file.write(page.encode())
+        except FileExistsError:
+            continue
+        break
+    return name
+
+
+def _endings() -> Iterator[str]:
+    yield ""
+    yield from (f"-{number}" for number in count(2))

@@ -1,0 +1,174 @@
+"""The submissions in a folder or a zip, each read only when its turn comes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from dojo.grader.batch.choosing import Found, candidates, files_in, listed, own_code
+from dojo.grader.batch.owners import owner_of
+from dojo.grader.batch.tree import MAX_DEPTH, DiskNode, Node, Unusable, open_zip
+from dojo.grader.errors import DojoError
+from dojo.grader.quest import MAX_SOURCE_BYTES, Quest
+
+
+class Submission(Struct, kw_only=True):
+    name: str  # under PATH, or under the folder that wraps everything in it
+    student: str
+    student_id: str = ""
+    late: bool = False
+    files: dict[str, bytes] = {}
+    note: str = ""  # which file was graded, where dojo had to choose
+    unusable: str = ""  # why there is nothing to grade
+
+
+class Submissions:
+    def __init__(self, entries: list[Node], quest: Quest, encoding: str) -> None:
+        self._quest, self._encoding = quest, encoding
+        self._students = [part for group in _by_student(entries) for part in self._split(group)]
+
+    def __len__(self) -> int:
+        return len(self._students)
+
+    def __iter__(self) -> Iterator[Submission]:
+        for entries in self._students:
+            yield self._load(entries)
+
+    def _split(self, entries: list[Node]) -> list[list[Node]]:
+        """Grade loose files apart if none stands out: lab_1_7_kim.py only looks like Canvas's."""
+        if len(entries) == 1 or not all(entry.name.lower().endswith(".py") for entry in entries):
+            return [entries]
+        files = [found for entry in entries for found in files_in([entry], self._encoding)[0]]
+        tied = candidates(self._quest.manifest.files[0], files, self._quest)
+        return [[found.node] for found in tied] if len(tied) > 1 else [entries]
+
+    def _load(self, entries: list[Node]) -> Submission:
+        owner = owner_of(entries[0].name, entries[0].is_folder)
+        submission = Submission(
+            name=entries[0].name,
+            student=owner.student,
+            student_id=owner.student_id,
+            late=owner.late,
+        )
+        try:
+            files, problems = files_in(entries, self._encoding)
+            chosen = {
+                wanted: self._choose(wanted, files, problems)
+                for wanted in self._quest.manifest.files
+            }
+            submission.name = next(iter(chosen.values())).path[0]
+            submission.files = {
+                wanted: found.node.read(MAX_SOURCE_BYTES) for wanted, found in chosen.items()
+            }
+        except Unusable as reason:
+            submission.unusable = str(reason)
+            return submission
+        spare = [found for found in own_code(files, self._quest) if found not in chosen.values()]
+        if spare:
+            problems.insert(0, f"Left out {listed(spare)}.")
+        if problems:
+            submission.note = " ".join([f"Graded {listed([*chosen.values()])}.", *problems[:4]])
+        return submission
+
+    def _choose(self, wanted: str, files: list[Found], problems: list[str]) -> Found:
+        matches = candidates(wanted, files, self._quest)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise Unusable(f"Any of these could be {wanted}: {listed(matches)}. Keep one of them.")
+        if problems:
+            raise Unusable(problems[0])
+        raise Unusable(
+            f"It has no {wanted}, only {listed(files)}." if files else f"It has no {wanted}."
+        )
+
+
+@contextmanager
+def open_submissions(path: Path, quest: Quest, encoding: str = "utf-8") -> Iterator[Submissions]:
+    """`path` is a folder, a zip or one Python file. `encoding` is for unlabelled names in zips."""
+    file = None
+    try:
+        try:
+            if path.is_dir():
+                entries = _unwrapped(DiskNode(path.resolve(), True), quest)
+            elif path.suffix.lower() == ".py":
+                entries = [DiskNode(path.resolve(), False)]
+            else:
+                file = io.FileIO(path)
+                entries = _unwrapped(open_zip(file, path.name, encoding), quest)
+        except Unusable as reason:
+            raise DojoError(
+                str(reason),
+                next_step="Nothing was graded. Download or make the zip again, "
+                "or give dojo a folder with a .py file or a folder for each student.",
+            ) from None
+        if not entries:
+            raise DojoError(
+                f"There are no submissions in {path}.",
+                next_step="Give a folder or zip that has a .py file or a folder for each student.",
+            )
+        yield Submissions(entries, quest, encoding)
+    finally:
+        if file:
+            file.close()
+
+
+def results_name(quest: Quest) -> str:
+    """How the name of a folder of results starts, unless the teacher chooses another."""
+    return f"grades-{quest.id}"
+
+
+def _unwrapped(root: Node, quest: Quest) -> list[Node]:
+    """What is in the root, or in the lone folder that wraps the class."""
+
+    def inside(folder: Node) -> list[Node]:
+        return [
+            child
+            for child in folder.children()
+            if not (child.is_folder and child.name.startswith(results_name(quest)))
+        ]
+
+    top = entries = inside(root)
+    for _ in range(MAX_DEPTH):
+        work = [entry for entry in entries if _may_be_work(entry)]
+        if len(work) != 1 or not work[0].is_folder or owner_of(work[0].name, True).from_course_site:
+            break
+        beside = [entry for entry in entries if entry is not work[0]]
+        entries = inside(work[0])
+        if _is_a_class(entries, quest):
+            return entries + beside
+        entries += beside
+    return top
+
+
+def _may_be_work(entry: Node) -> bool:
+    return entry.is_folder or entry.name.lower().endswith((".py", ".zip"))
+
+
+def _is_a_class(entries: list[Node], quest: Quest) -> bool:
+    """Whether these are several students' work, rather than the files of one."""
+    if any(owner_of(entry.name, entry.is_folder).from_course_site for entry in entries):
+        return True
+    names = {entry.name.lower() for entry in entries}
+    own = {quest.id.lower(), *(path.lower().partition("/")[0] for path in quest.manifest.files)}
+    work = [entry for entry in entries if _may_be_work(entry) and entry.name.lower() != "test.py"]
+    # A teacher's copy of the starter may lie beside the class, but no student has this many.
+    return len(work) > (10 if names & own else 1)
+
+
+def _by_student(entries: list[Node]) -> list[list[Node]]:
+    """Canvas and Moodle give a student an entry for each thing that they handed in."""
+    students: list[list[Node]] = []
+    known: dict[tuple[str, str], list[Node]] = {}
+    for entry in entries:
+        owner = owner_of(entry.name, entry.is_folder)
+        key = owner.student, owner.student_id
+        if owner.from_course_site and key in known:
+            known[key].append(entry)
+            continue
+        students.append([entry])
+        if owner.from_course_site:
+            known[key] = students[-1]
+    return students

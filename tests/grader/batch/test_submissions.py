@@ -1,0 +1,275 @@
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import write_files
+
+from dojo.grader.batch.submissions import open_submissions
+from dojo.grader.errors import DojoError
+from dojo.grader.manifest import Manifest
+from dojo.grader.quest import Quest
+
+QUEST = Quest(Path("quest-1-loop"), Manifest(format=1, title="Loop", data=["given.py"]))
+UUID = "0b7e6f52-1c3d-4a8e-9f10-2b3c4d5e6f70"
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def load(path, quest=QUEST, **options):
+    with open_submissions(path, quest, **options) as submissions:
+        loaded = list(submissions)
+        assert len(loaded) == len(submissions)
+    return loaded
+
+
+def load_zip(folder, content, **options):
+    return load(write_files(folder, {"class.zip": content}) / "class.zip", **options)
+
+
+def outcomes(submissions):
+    return {each.name: each.unusable or each.files["problem.py"].decode() for each in submissions}
+
+
+@pytest.fixture(params=["folder", "zip", "wrapped folder", "twice wrapped zip"])
+def read(request, tmp_path):
+    def read(files, quest=QUEST):
+        prefix = {"wrapped folder": "Lab 3/", "twice wrapped zip": "a/b/"}.get(request.param, "")
+        files = {prefix + name: content for name, content in files.items()}
+        files |= {"__MACOSX/._alice.py": "junk", f"{prefix}.DS_Store": "junk"}
+        if "zip" in request.param:
+            return load_zip(tmp_path, zipped(files), quest=quest)
+        return load(write_files(tmp_path, files), quest)
+
+    return read
+
+
+def test_a_file_a_folder_or_a_zip_for_each_student(read):
+    found = read(
+        {
+            "alice.py": "a",
+            "bob/problem.py": "b",
+            "bob/test.py": "no",
+            "bob/.venv/problem.py": "no",
+            "Cy.PY": "c",
+            "dee/quest-0-other/problem.py": "no",
+            "dee/quest-1-loop/problem.py": "d",
+            "eve.zip": zipped({"work/problem.py": "e", "__MACOSX/work/._problem.py": "no"}),
+            "fay/my loop.py": "f",
+            "fay/given.py": "no",
+            "fay/test.py": "no",
+            "gus/Problem (1).py.txt": "g",
+            "test_ivy.py": "i",
+            "ณิชา.py": "n",
+        }
+    )
+
+    assert [(each.name, each.student, each.files["problem.py"]) for each in found] == [
+        ("alice.py", "alice", b"a"),
+        ("bob", "bob", b"b"),
+        ("Cy.PY", "Cy", b"c"),
+        ("dee", "dee", b"d"),
+        ("eve.zip", "eve", b"e"),
+        ("fay", "fay", b"f"),
+        ("gus", "gus", b"g"),
+        ("test_ivy.py", "test_ivy", b"i"),
+        ("ณิชา.py", "ณิชา", b"n"),
+    ]
+
+
+def test_canvas(read):
+    found = read(
+        {
+            "carteralex_LATE_41207_880123_problem-1.py": "alex",
+            "carteralex_LATE_41207_880124_test.py": "no",
+            "leekim_7_10_problem.py": "older",
+            "leekim_7_11_problem-1.py": "newer",
+            f"leekim_8_12_problem-{UUID}.py": "namesake",
+            "leekim_8_13_helpers.py": "no",
+            "nairpriya_41188_text.html": "<p>",
+            "LATE_anon_x7Kq2_99_loop.py": "anonymous",
+            "ศรีวงศ์ณิชา_41420_5_งาน.zip": zipped({"problem.py": "nicha"}),
+        }
+    )
+
+    assert [(s.student, s.student_id, s.late, s.files.get("problem.py")) for s in found] == [
+        ("carteralex", "41207", True, b"alex"),
+        ("anon_x7Kq2", "", True, b"anonymous"),
+        ("leekim", "7", False, b"newer"),
+        ("leekim", "8", False, b"namesake"),
+        ("nairpriya", "41188", False, None),
+        ("ศรีวงศ์ณิชา", "41420", False, b"nicha"),
+    ]
+    assert found[2].name == "leekim_7_11_problem-1.py"
+    assert found[2].note == "Graded leekim_7_11_problem-1.py. Left out leekim_7_10_problem.py."
+    assert "text.html" in found[4].unusable
+
+
+def test_names_that_only_look_like_canvas_lose_nobody(read):
+    files = {"lab_1_7_kim.py": "k", "lab_1_8_al.py": "a", "q_63_01_problem.py": "1"}
+    files["q_63_02_problem.py"] = "2"
+
+    assert outcomes(read(files)) == files
+
+
+def test_moodle(read):
+    found = read(
+        {
+            "Alex Carter_11_assignsubmission_file/src/problem.py": "alex",
+            "Alex Carter_11_assignsubmission_onlinetext/onlinetext.html": "<p>",
+            unicodedata.normalize("NFD", "José_12_assignsubmission_file_/loop.py"): "jose",
+            "Participant_13_assignsubmission_file_problem.py": "blind",
+            "Participant_13_assignsubmission_file_test.py": "no",
+            "Participant_14_assignsubmission_file_my_1_2_loop.py": "other",
+        }
+    )
+
+    assert [(s.student, s.student_id, s.files["problem.py"]) for s in found] == [
+        ("Alex Carter", "11", b"alex"),
+        ("José", "12", b"jose"),
+        ("Participant", "13", b"blind"),
+        ("Participant", "14", b"other"),
+    ]
+
+
+def test_what_cannot_be_used_is_listed_with_the_reason(read):
+    found = read(
+        {
+            "big.py": b"#" * 1_000_001,
+            "cut.zip": zipped({"problem.py": "x"})[:-9],
+            "essay.docx": "x",
+            "escape.zip": zipped({"../problem.py": "x"}),
+            "lzma.zip": zipped({"problem.py": "x"}, zipfile.ZIP_LZMA),
+            "two/a.py": "x",
+            "two/b.py": "x",
+        }
+    )
+
+    assert outcomes(found) == {
+        "big.py": "big.py is over the limit of 1 MB.",
+        "cut.zip": "cut.zip is not a zip, or is damaged or cut short.",
+        "escape.zip": "escape.zip holds a path that leads outside it: ../problem.py",
+        "essay.docx": "It has no problem.py, only essay.docx.",
+        "lzma.zip": "problem.py is compressed by a method other than Deflate.",
+        "two": "Any of these could be problem.py: two/a.py, two/b.py. Keep one of them.",
+    }
+
+
+def test_a_quest_of_several_files(read):
+    quest = Quest(QUEST.path, Manifest(format=1, title="", files=["main.py", "lib/main.py"]))
+
+    al, bo = read({"al/main.py": "1", "al/lib/main.py": "2", "bo/other.py": "3"}, quest)
+
+    assert al.files == {"main.py": b"1", "lib/main.py": b"2"}
+    assert bo.unusable == "It has no main.py, only bo/other.py."
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["alice/problem.py", "alice/test.py", "alice/conftest.py", "alice/helper.py"],
+        ["alice/quest-1-loop/problem.py"],
+        ["alice/loop.py", "alice/test.py"],
+    ],
+)
+def test_a_class_of_one_is_not_taken_for_a_wrapping_folder(tmp_path, files):
+    assert outcomes(load(write_files(tmp_path, dict.fromkeys(files, "a")))) == {"alice": "a"}
+
+
+def test_links_pipes_and_empty_folders_are_listed_and_not_read(tmp_path):
+    write_files(tmp_path, {"outside/problem.py": "solution", "class/ok.py": "ok"})
+    (tmp_path / "class/empty").mkdir()
+    (tmp_path / "class/file.py").symlink_to(tmp_path / "outside/problem.py")
+    (tmp_path / "class/folder").symlink_to(tmp_path / "outside")
+    os.mkfifo(tmp_path / "class/pipe.py")
+
+    found = outcomes(load(tmp_path / "class"))
+
+    assert (found.pop("ok.py"), found.pop("empty")) == ("ok", "It has no problem.py.")
+    assert {name for name, reason in found.items() if "does not follow" in reason} == {
+        "file.py",
+        "folder",
+        "pipe.py",
+    }
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("陈雨", "utf-8"), ("ณิชา", "cp874")])
+def test_names_that_the_zip_does_not_label(tmp_path, name, encoding):
+    raw = name.encode(encoding)
+    content = zipped({"X" * len(raw) + ".py": "a"}).replace(b"X" * len(raw), raw)
+
+    assert outcomes(load_zip(tmp_path, content, encoding=encoding)) == {f"{name}.py": "a"}
+
+
+def test_a_zip_with_backslashes(tmp_path):
+    content = zipped({"al\\problem.py": "a", "bo\\problem.py": "b"})
+
+    assert outcomes(load_zip(tmp_path, content)) == {"al": "a", "bo": "b"}
+
+
+def link():
+    info = zipfile.ZipInfo("bob.py")
+    info.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return zipped({"al.py": "a", info: "al.py"})
+
+
+def claiming(content, record, offset, number):
+    """A zip in which one record states another size."""
+    place = content.rindex(record) + offset
+    return content[:place] + number.to_bytes(4, "little") + content[place + 4 :]
+
+
+REFUSED = {
+    "link": (link, "holds a link"),
+    "parent": (lambda: zipped({"a/../../b.py": "x"}), "leads outside"),
+    "windows parent": (lambda: zipped({"..\\b.py": "x"}), "leads outside"),
+    "absolute": (lambda: zipped({"/tmp/b.py": "x"}), "leads outside"),
+    "drive": (lambda: zipped({"C:/b.py": "x"}), "leads outside"),
+    "deep": (lambda: zipped({"a/" * 51 + "b.py": "x"}), "limit of 50"),
+    "bomb": (lambda: claiming(zipped({"a.py": "x"}), b"PK\1\2", 24, 2 * 10**9), "2,000 MB"),
+    "endless list": (
+        lambda: claiming(bytes(31_000_000) + zipped({}), b"PK\5\6", 12, 31_000_000),
+        "too many files",
+    ),
+    "empty": (lambda: zipped({"__MACOSX/x": "x"}), "no submissions"),
+    "not a zip": (lambda: b"Rar!", "not a zip"),
+}
+
+
+@pytest.mark.parametrize("kind", REFUSED)
+def test_a_zip_is_refused_with_the_cause(tmp_path, kind):
+    make, cause = REFUSED[kind]
+
+    with pytest.raises(DojoError, match=cause):
+        load_zip(tmp_path, make())
+
+
+def test_a_file_larger_than_it_claims_is_not_graded(tmp_path):
+    content = claiming(zipped({"a.py": "x" * 5_000_000}), b"PK\1\2", 24, 10)
+
+    assert outcomes(load_zip(tmp_path, content)) == {"a.py": "a.py is damaged in the zip."}
+
+
+SOUND = zipped({"al.py": "a" * 50, "bo/problem.py": "b", "cy.zip": zipped({"problem.py": "c"})})
+
+
+@settings(max_examples=400)
+@given(st.dictionaries(st.integers(0, len(SOUND) - 1), st.integers(0, 255), max_size=4))
+def test_a_damaged_zip_never_gives_other_code(tmp_path_factory, changes):
+    content = bytes(changes.get(place, byte) for place, byte in enumerate(SOUND))
+    try:
+        found = load_zip(tmp_path_factory.getbasetemp() / "damaged", content)
+    except DojoError:
+        return
+    assert all(s.unusable or s.files["problem.py"] in (b"a" * 50, b"b", b"c") for s in found)
