@@ -11,6 +11,10 @@ from dojo.grader.errors import DojoError
 Stored = TypeVar("Stored", bound=msgspec.Struct)
 
 
+class DamagedFile(DojoError):
+    """One of dojo's own files holds something else."""
+
+
 class _Versioned(msgspec.Struct):
     format: int = 1
 
@@ -40,7 +44,7 @@ def read_stored(path: Path, shape: type[Stored], newest: int, mend: str) -> Stor
     except FileNotFoundError:
         return None
     except (UnicodeDecodeError, msgspec.DecodeError, RecursionError) as error:
-        raise DojoError(f"Cannot read {path}: {error}.", next_step=mend) from None
+        raise DamagedFile(f"Cannot read {path}: {error}.", next_step=mend) from None
 
 
 def check_format(path: Path, found: int, newest: int) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from dojo.cli import commands
+from dojo.cli.options import lang_option
 from dojo.cli.output import printable
 from dojo.grader.errors import DojoError, GraderFault
 
@@ -46,6 +47,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dojo-quests", prog_name="dojo")
+@lang_option
 def dojo() -> None:
     """Learn to build AI agents, one quest at a time.
 

@@ -1,0 +1,103 @@
+"""Where quests and records come from. Commands know only `Backend` and `current_backend`."""
+
+from typing import Protocol
+
+import msgspec
+
+from dojo.cli import records
+from dojo.cli.language import translator
+from dojo.cli.layout import say
+from dojo.cli.records import Submission
+from dojo.cli.settings import resolve_quest, shelves
+from dojo.cli.workspace import find_workspace
+from dojo.grader.catalog import quest_folders
+from dojo.grader.errors import QuestFault
+from dojo.grader.quest import Files, Quest, load_quest
+from dojo.grader.report import Report
+
+
+class Listing(msgspec.Struct, kw_only=True):
+    id: str
+    title: str
+    best_score: int | None
+    difficulty: str
+    minutes: int
+    prerequisites: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return self.best_score == 100
+
+
+class Outcome(msgspec.Struct, kw_only=True):
+    """What came of submitting."""
+
+    submission: Submission
+    report: Report  # the one that counts
+    notes: list[str]  # for the student: where it is recorded, and anything else to know
+
+
+class Backend(Protocol):
+    def listing(self, lang: str) -> list[Listing]:
+        """The quests on offer, in the order of the track."""
+
+    def fetch(self, name: str) -> Quest:
+        """The quest that QUEST means, as a folder on this machine."""
+
+    def submit(self, quest: Quest, files: Files, report: Report) -> Outcome:
+        """Record files, given their report from this machine. Raises unless there is a receipt."""
+
+    def history(self) -> list[Submission]:
+        """Oldest first."""
+
+    def submitted_files(self, receipt: str) -> Files: ...
+
+
+class LocalBackend:
+    """The bundled quests and the user's own, with records on this machine."""
+
+    def listing(self, lang: str) -> list[Listing]:
+        best = records.best_scores()
+        listing = []
+        for folder in quest_folders(shelves()).values():
+            try:
+                quest = load_quest(folder)
+            except QuestFault as fault:
+                say(f"Left out {folder.name}, which has a fault:\n{fault.message}", err=True)
+                continue
+            manifest = quest.manifest
+            listing.append(
+                Listing(
+                    id=quest.id,
+                    title=translator(quest, lang)(manifest.title),
+                    best_score=best.get(quest.id),
+                    difficulty=manifest.difficulty,
+                    minutes=manifest.minutes,
+                    prerequisites=manifest.prerequisites,
+                )
+            )
+        return listing
+
+    def fetch(self, name: str) -> Quest:
+        return resolve_quest(name)
+
+    def submit(self, quest: Quest, files: Files, report: Report) -> Outcome:
+        note = "This is recorded on this machine only. No teacher or server has it."
+        return Outcome(
+            submission=records.add_submission(files, report), report=report, notes=[note]
+        )
+
+    def history(self) -> list[Submission]:
+        return records.submissions()
+
+    def submitted_files(self, receipt: str) -> Files:
+        return records.submitted_files(receipt)
+
+
+def current_backend() -> Backend:
+    return LocalBackend()
+
+
+def quest_or_current(name: str | None) -> Quest:
+    """The named quest, or else the one whose folder dojo is run in."""
+    return current_backend().fetch(name) if name else find_workspace().quest

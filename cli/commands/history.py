@@ -1,0 +1,47 @@
+import click
+
+from dojo.cli.options import json_option, optional_quest
+
+
+@click.command()
+@optional_quest
+@json_option
+def command(name: str | None, as_json: bool) -> None:
+    """Show what you have submitted, oldest first.
+
+    Example: dojo history 63
+    """
+    from pathlib import Path
+
+    from dojo.cli.backend import current_backend
+    from dojo.cli.layout import say, show, table
+    from dojo.cli.output import print_json
+    from dojo.grader.catalog import match_id
+    from dojo.grader.quest import MANIFEST
+    from dojo.grader.translations import ENGLISH
+
+    backend = current_backend()
+    history = backend.history()
+    if name:
+        if (Path(name) / MANIFEST).is_file():
+            quest = Path(name).resolve().name
+        else:
+            known = {s.quest for s in history} | {q.id for q in backend.listing(ENGLISH)}
+            quest = match_id(name, sorted(known))
+        history = [submission for submission in history if submission.quest == quest]
+    if as_json:
+        print_json(history)
+    elif not history:
+        say("Nothing is submitted yet. In a quest's folder, run: dojo submit")
+    else:
+        rows = [
+            (
+                submission.receipt,
+                submission.quest,
+                f"{submission.submitted_at.astimezone():%Y-%m-%d %H:%M}",
+                "waiting" if submission.score is None else str(submission.score),
+            )
+            for submission in history
+        ]
+        lines = table(("Receipt", "Quest", "Submitted", "Score"), rows, flexible=1)
+        show([*lines, "", "To get one back, run this in its quest's folder: dojo restore RECEIPT"])

@@ -1,0 +1,34 @@
+import click
+
+from dojo.cli.options import json_option, lang_option
+
+
+@click.command()
+@json_option
+@lang_option
+def command(as_json: bool) -> None:
+    """Show the quests and your best score on each.
+
+    Example: dojo list
+    """
+    from dojo.cli.backend import current_backend
+    from dojo.cli.language import language
+    from dojo.cli.layout import show, table
+    from dojo.cli.output import print_json
+
+    track = current_backend().listing(language())
+    if as_json:
+        print_json(track)
+        return
+    rows = [
+        (
+            q.id,
+            q.title,
+            q.difficulty,
+            str(q.minutes),
+            "-" if q.best_score is None else str(q.best_score),
+        )
+        for q in track
+    ]
+    lines = table(("Quest", "Title", "Level", "Min", "Best"), rows, flexible=1)
+    show([*lines, "", "Begin the next one with: dojo start    Or pick one: dojo start QUEST"])

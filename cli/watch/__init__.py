@@ -1,0 +1,1 @@
+"""`dojo watch`: noticing saves, reading keys, and the screen that joins them."""

@@ -1,0 +1,68 @@
+"""One full screen: a page that scrolls, above a status line and the keys."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from rich.live import Live
+from rich.text import Text
+
+from dojo.cli.layout import Lines, wrap
+from dojo.cli.output import console
+
+KEYS = "h hint   l lesson   r result   s submit   n next quest   q quit"
+SCROLLS = ("up", "down", "page up", "page down")
+
+
+class Display:
+    def __init__(self, live: Live) -> None:
+        self._live = live
+        self._size = live.console.size
+        self._page: Callable[[], Lines] = list
+        self._lines: Lines = []
+        self._status = ""
+        self._top = 0
+        self._rows = 1
+
+    def open(self, page: Callable[[], Lines], status: str) -> None:
+        """Show a page from its top. It is laid out again if the window changes size."""
+        self._page, self._lines, self._top = page, page(), 0
+        self.tell(status)
+
+    def tell(self, status: str) -> None:
+        self._status = status
+        self._draw()
+
+    def scroll(self, key: str) -> None:
+        distance = max(1, self._rows - 1) if key.startswith("page") else 1
+        self._top += distance if key.endswith("down") else -distance
+        self._draw()
+
+    def fit(self) -> None:
+        if self._size != self._live.console.size:
+            self._size, self._lines = self._live.console.size, self._page()
+            self._draw()
+
+    def _draw(self) -> None:
+        footer = wrap(self._status, bold=True) + wrap(KEYS, dim=True)
+        self._rows = rows = max(1, self._size.height - len(footer) - 1)
+        self._top = max(0, min(self._top, len(self._lines) - rows))
+        body = self._lines[self._top : self._top + rows]
+        below = len(self._lines) - self._top - len(body)
+        more = f"-- {below} more lines: press Space or the arrow keys --" if below else ""
+        lines = [*body, *[""] * (rows - len(body)), click.style(more, "cyan"), *footer]
+        self._live.update(
+            Text.from_ansi("\n".join(lines), no_wrap=True, overflow="crop"), refresh=True
+        )
+
+
+@contextmanager
+def full_screen() -> Iterator[Display]:
+    with Live(
+        console=console(),
+        screen=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as live:
+        yield Display(live)

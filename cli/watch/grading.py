@@ -1,0 +1,71 @@
+"""Grading each save from a warm judge."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dojo.cli.hints import remember
+from dojo.cli.language import translate_report, translator
+from dojo.cli.layout import say, show
+from dojo.cli.output import print_json
+from dojo.cli.screen import report_lines
+from dojo.cli.watch.saves import POLL_SECONDS, Saves
+from dojo.cli.workspace import Workspace, enclosing_workspace
+from dojo.grader.errors import DojoError
+from dojo.grader.grading import new_seed
+from dojo.grader.quest import Files
+from dojo.grader.report import Report
+from dojo.grader.warm import Grader
+
+
+class Watcher:
+    def __init__(self, workspace: Workspace, grader: Grader, lang: str, seed: int | None) -> None:
+        self.workspace = workspace
+        self.translate = translator(workspace.quest, lang)
+        self._saves = Saves(workspace)
+        self._grader = grader
+        self._seed = seed
+
+    def poll(self) -> Files | None:
+        files = self._saves.poll()
+        if files == {} and not self.workspace.root.is_dir():
+            # The folder was renamed or moved, and the terminal went with it.
+            moved = enclosing_workspace()
+            if moved and moved.quest.id == self.workspace.quest.id:
+                self.workspace, self._saves = moved, Saves(moved)
+                return self._saves.poll()
+        return files
+
+    def grade(self, files: Files, seed: int | None = None) -> Report:
+        seed = self._seed if seed is None else seed
+        report = self._grader.grade(files, new_seed() if seed is None else seed)
+        remember(report)
+        return report
+
+
+@contextmanager
+def watching(workspace: Workspace, lang: str, seed: int | None) -> Iterator[Watcher]:
+    with Grader(workspace.quest) as grader:
+        yield Watcher(workspace, grader, lang, seed)
+
+
+def watch_in_a_pipe(workspace: Workspace, lang: str, seed: int | None, as_json: bool) -> None:
+    """Print a report for each save, until interrupted."""
+    worked = False
+    with watching(workspace, lang, seed) as watcher:
+        while True:
+            if (files := watcher.poll()) is None:
+                time.sleep(POLL_SECONDS)
+                continue
+            try:
+                report = translate_report(watcher.grade(files), watcher.translate)
+            except DojoError as error:
+                if not worked:
+                    raise
+                say(f"{error.message}\n{error.next_step}", err=True)
+                continue
+            worked = True
+            if as_json:
+                print_json(report)
+            else:
+                show([*report_lines(report), "", f"Seed {report.seed}. Waiting for a save.", ""])
