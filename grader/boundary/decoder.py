@@ -1,0 +1,155 @@
+"""From the wire form back to Python values. See `encoder` for the form.
+
+On the judge's side this reads what an adversary wrote. It builds data and mirrors, and runs
+nothing that the message names. Any exception here means that the message was malformed.
+"""
+
+import types
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from dojo.grader.boundary import encoder, errors, mirrors, values
+from dojo.grader.boundary import operations as op
+from dojo.grader.boundary.containers import ATTRIBUTES, KINDS, kind_of
+from dojo.grader.boundary.mirrors import Mirror
+from dojo.grader.boundary.table import REFERENCE, Table, Tracked
+
+if TYPE_CHECKING:
+    from dojo.grader.boundary.peer import Peer
+
+
+class Decoder:
+    def __init__(self, table: Table, peer: "Peer") -> None:
+        self._table = table
+        self._peer = peer
+        self._side = peer.side
+        self._local_mirrors: dict[type, type] = {}
+        self.names: dict[int, str] = {}  # of far functions, by id(), for a trace to show
+        self._readers: dict[int, Callable[..., Any]] = {
+            REFERENCE: table.objects.__getitem__,
+            encoder.VALUE: self._value,
+            encoder.SHARED_VALUE: self._shared_value,
+            encoder.CONTAINER: self._container,
+            encoder.HANDLE: self._handle,
+            encoder.CLASS: self._class,
+            encoder.NAMED: self._named,
+        }
+
+    def message(self, message: Any) -> tuple[int, list[Any]]:
+        operation, wire, contents, forgotten = message
+        body = self.many(wire)
+        if contents:
+            table = self._table.tracked
+            filling = []
+            for number, wire_items in contents:
+                items = self.many(wire_items)
+                filling.append((table[number], items))
+            # Children come after their parents, and a key must be whole before it is hashed.
+            for tracked, items in reversed(filling):
+                tracked.items = None
+                tracked.kind.fill(tracked.container, items)
+                tracked.items = tracked.kind.items(tracked.container)
+        for number in forgotten:
+            self._table.drop(number)
+        return operation, body
+
+    def many(self, wire: Any) -> list[Any]:
+        return [self._tagged(item) if type(item) is list else item for item in wire]
+
+    def one(self, wire: Any) -> Any:
+        return self._tagged(wire) if type(wire) is list else wire
+
+    def _tagged(self, wire: list[Any]) -> Any:
+        if wire[0] == encoder.TUPLE:
+            return tuple(self.many(wire[1:]))
+        return self._readers[wire[0]](*wire[1:])
+
+    def _value(self, name: str, parts: Any) -> Any:
+        return values.build(name, self.many(parts))
+
+    def _shared_value(self, wire_class: Any, parts: Any) -> Any:
+        cls, (held,) = self._some_class(wire_class), self.one(parts)
+        if type(cls) is Mirror or cls.__module__ not in self._side.shared:
+            raise TypeError("not a class that both sides have")
+        if "_member_map_" in vars(cls):
+            return vars(cls)["_member_map_"][held]
+        if issubclass(cls, tuple):
+            return tuple.__new__(cls, _exactly(tuple, held))
+        value = ATTRIBUTES.empty(cls, None)
+        ATTRIBUTES.fill(value, list(_exactly(tuple, held)))
+        return value
+
+    def _container(self, number: int, wire_class: Any, setting: Any) -> Any:
+        cls = self._some_class(wire_class)
+        kind = KINDS.get(cls) or kind_of(cls, () if type(cls) is Mirror else self._side.shared)
+        if kind is None:
+            raise TypeError("not a container")
+        container = kind.empty(cls, self.one(setting))
+        self._table.adopt(number, container)
+        self._table.tracked[number] = Tracked(container, kind, disposable=True)
+        return container
+
+    def _handle(self, number: int, wire_class: Any, wire_held: Any) -> Any:
+        cls, held = self._some_class(wire_class), self.one(wire_held)
+        handle: Any
+        if issubclass(cls, BaseException):
+            handle = errors.build(cls, held)
+        elif issubclass(cls, mirrors.VALUE_BASES):
+            base: Any = next(base for base in mirrors.VALUE_BASES if issubclass(cls, base))
+            if cls is base:
+                raise TypeError("plain data is never a handle")
+            handle = base.__new__(cls, _exactly(base, held))
+        elif cls is types.CoroutineType:
+            handle = self._coroutine(number)
+        elif mirrors.holds_value(cls):
+            raise TypeError("a container is never a handle")
+        else:
+            handle = object.__new__(cls if type(cls) is Mirror else self._local_mirror(cls))
+            if type(held) is str:
+                self.names[id(handle)] = held
+        self._table.adopt(number, handle)
+        return handle
+
+    async def _coroutine(self, number: int) -> Any:
+        """A real coroutine, since asyncio accepts nothing else. The far one runs wholly there."""
+        return self._peer.request(op.AWAIT, self._table.objects[number])
+
+    def _class(
+        self, number: int, common: bool, module: str, name: str, doc: Any, bases: Any, defined: Any
+    ) -> type:
+        local_bases = [self._some_class(base) for base in bases]
+        cls = self._side.resolve(module, name) if common else None
+        if not isinstance(cls, type):
+            about = {
+                "__module__": _exactly(str, module),
+                "__qualname__": _exactly(str, name),
+                "__doc__": doc and _exactly(str, doc),
+            }
+            short = name.rpartition(".")[2]
+            cls = mirrors.mirror_class(self._peer, short, about, local_bases, defined)
+        self._table.adopt(number, cls)
+        return cls
+
+    def _named(self, number: int, module: str, name: str) -> Any:
+        value = self._side.resolve(module, name)
+        if value is None:
+            raise LookupError(f"{module}.{name} is unknown here")
+        self._table.adopt(number, value)
+        return value
+
+    def _some_class(self, wire: Any) -> Any:
+        cls = self.one(wire)
+        if not issubclass(type(cls), type):
+            raise TypeError("not a class")
+        return cls
+
+    def _local_mirror(self, cls: type) -> type:
+        if cls not in self._local_mirrors:
+            self._local_mirrors[cls] = mirrors.mirror_of_local(self._peer, cls)
+        return self._local_mirrors[cls]
+
+
+def _exactly(cls: type, value: Any) -> Any:
+    if type(value) is not cls:
+        raise TypeError(f"not a {cls.__name__}")
+    return value

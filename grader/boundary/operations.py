@@ -1,0 +1,107 @@
+"""The words of the protocol, and what each side does when it is asked."""
+
+import operator
+from collections.abc import Awaitable, Callable
+from types import SimpleNamespace
+from typing import Any
+
+RETURN, RAISE, CALL, CALL_NAMED, GET, SET, DELETE, SPECIAL, AWAIT, COPY = range(10)
+# Only the judge sends these, and only the student's process sends GIVE_UP.
+IMPORT, FETCH, ADJUST, GIVE_UP = range(10, 14)
+
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
+
+
+def _dunders(names: str, *prefixes: str) -> frozenset[str]:
+    return frozenset(f"__{prefix}{name}__" for name in names.split() for prefix in prefixes or [""])
+
+
+# These only hand over values, which the check then judges.
+PROTOCOLS = _dunders(
+    "repr str format bytes bool len iter next reversed getitem setitem delitem missing call "
+    "enter exit aenter aexit aiter anext await int float complex index fspath dir"
+)
+COMPARISONS = _dunders("eq ne lt le gt ge hash")
+# These would let student code decide a check, so a quest opts in to them.
+OPERATORS = (
+    COMPARISONS
+    | _dunders(_ARITHMETIC, "", "r", "i")
+    | _dunders("contains neg pos abs invert round trunc floor ceil")
+)
+SPECIAL_METHODS = PROTOCOLS | OPERATORS
+
+_loop: Any = None
+
+
+def call_named(function: Any, args: tuple[Any, ...], named: tuple[tuple[str, Any], ...]) -> Any:
+    return function(*args, **dict(named))
+
+
+def get(target: Any, name: str) -> Any:
+    if name == "__signature__":
+        import inspect
+
+        return inspect.signature(target)
+    value = getattr(target, name)
+    if name == "__code__":
+        # What `inspect` and curious students read, without the bytecode and its constants.
+        count = value.co_argcount + value.co_kwonlyargcount
+        return SimpleNamespace(
+            co_name=value.co_name,
+            co_flags=value.co_flags,
+            co_argcount=value.co_argcount,
+            co_kwonlyargcount=value.co_kwonlyargcount,
+            co_varnames=value.co_varnames[:count],
+        )
+    if name == "__dict__":
+        return {key: item for key, item in value.items() if not key.startswith("__")}
+    return value
+
+
+def special(target: Any, name: str, *args: Any) -> Any:
+    """Call a special method as Python does: looked up on the type."""
+    if name not in SPECIAL_METHODS:
+        raise TypeError(f"{name} cannot be called from the other process")
+    cls = type(target)
+    for base in cls.__mro__:
+        if name in vars(base):
+            method = vars(base)[name]
+            bind = getattr(type(method), "__get__", None)
+            return (bind(method, target, cls) if bind else method)(*args)
+    raise TypeError(f"{cls.__name__!r} object has no {name}")
+
+
+def wait_for(awaitable: Awaitable[Any]) -> Any:
+    """Run an awaitable to its end, on one event loop for the life of the process."""
+    import asyncio
+
+    global _loop
+    _loop = _loop or asyncio.new_event_loop()
+    # The request may have arrived while a coroutine on this thread was waiting for a reply.
+    outer = asyncio._get_running_loop()
+    loop = asyncio.new_event_loop() if _loop.is_running() else _loop
+    asyncio._set_running_loop(None)
+    try:
+        return loop.run_until_complete(awaitable)
+    finally:
+        if loop is not _loop:
+            loop.close()
+        asyncio._set_running_loop(outer)
+
+
+def duplicate(target: Any, deep: bool) -> Any:
+    import copy
+
+    return copy.deepcopy(target) if deep else copy.copy(target)
+
+
+HANDLERS: dict[int, Callable[..., Any]] = {
+    CALL: operator.call,
+    CALL_NAMED: call_named,
+    GET: get,
+    SET: setattr,
+    DELETE: delattr,
+    SPECIAL: special,
+    AWAIT: wait_for,
+    COPY: duplicate,
+}

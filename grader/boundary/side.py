@@ -1,0 +1,54 @@
+"""What differs between the two sides. The defaults are the student's, who hides nothing."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+from dojo.grader.boundary import operations as op
+
+# Its classes are data that both sides build, such as a model's reply.
+REPLIES = "dojo.grader.boundary.replies"
+_NEVER_BY_NAME = ("unittest", "bdb", "__main__")
+
+
+class Side:
+    # The judge numbers what it sends with even numbers, the student's process with odd ones.
+    parity = 1
+    special_methods = op.SPECIAL_METHODS
+    asks_about_plain_values = True
+
+    def __init__(self, shared: list[str], packages: list[str]) -> None:
+        self.shared = frozenset([*shared, REPLIES])  # modules of which each side has a copy
+        self._packages = frozenset(packages)
+
+    def both_have(self, module: str) -> bool:
+        top = module.partition(".")[0]
+        return module in self.shared or (
+            (top in sys.stdlib_module_names or top in self._packages) and top not in _NEVER_BY_NAME
+        )
+
+    def sends_by_name(self, module: str) -> bool:
+        """Whether the other side should use its own copy of a function of this module."""
+        return module in self.shared or module == "typing"
+
+    def resolve(self, module: str, qualname: str) -> Any:
+        """This side's own copy of a class or function, or None."""
+        return look_up(self.resolve_module(module), qualname)
+
+    def resolve_module(self, module: str) -> Any:
+        try:
+            return import_module(module)
+        except ImportError:
+            return None
+
+    def may_use_class(self, cls: type) -> bool:
+        """Whether the other side may do more with a class of ours than see its name."""
+        return True
+
+
+def look_up(module: Any, qualname: str) -> Any:
+    """Follow a dotted name without running any attribute hook."""
+    found = module
+    for part in qualname.split("."):
+        found = getattr(found, "__dict__", {}).get(part)
+    return found

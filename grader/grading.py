@@ -1,0 +1,34 @@
+"""Grading one submission in this process: the quickest way from a cold start."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from dojo.grader.judge.launch import open_launcher, student_setup
+from dojo.grader.judge.scratch import new_folder, remove_folder
+from dojo.grader.quest import Files, Quest
+from dojo.grader.report import Report
+
+
+def new_seed() -> int:
+    """Short enough to type, and too many to hard-code."""
+    return int.from_bytes(os.urandom(4)) % 1_000_000
+
+
+def grade(
+    quest: Quest, files: Files, seed: int, only: str | None = None, hide: Iterable[Path] = ()
+) -> Report:
+    """Run the hidden checks, or `only` some. Call it from the main thread, outside pytest."""
+    setup = student_setup(quest, hide)
+    with ExitStack() as stack:
+        folder = new_folder()
+        stack.callback(remove_folder, folder)
+        launcher = stack.enter_context(closing(open_launcher(setup)))
+        # Imported only now, so that pytest loads while the nursery starts.
+        from dojo.grader.judge.run import Judge, Run
+        from dojo.grader.judge.suite import Suite
+
+        suite = stack.enter_context(Suite(quest, secret=False).opened())
+        run = stack.enter_context(closing(Run(Judge(suite, launcher, setup), folder)))
+        return run.grade(files, seed, only, fail_fast=False)

@@ -1,0 +1,170 @@
+"""What the student's process may reach in the judge. Whatever is not allowed here is refused.
+
+The judge is not confined, so one step too many, such as from a function to its globals or from a
+file to its class, would hand over the checks and the machine.
+"""
+
+import io
+import sys
+import types
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from dojo.grader.boundary import operations as op
+from dojo.grader.boundary.containers import kind_of
+from dojo.grader.boundary.encoder import SENTINELS
+from dojo.grader.boundary.side import Side, look_up
+from dojo.grader.boundary.values import RECIPES, type_name
+from dojo.grader.standins.recorder import StandIn
+
+_DESCRIPTION = frozenset(
+    [
+        "__name__",
+        "__qualname__",
+        "__doc__",
+        "__signature__",
+        "__annotations__",
+        "__code__",
+        "__defaults__",
+        "__kwdefaults__",
+    ]
+)
+_NAMED_TUPLE = frozenset(["_fields", "_asdict", "_replace"])
+_ITERATION = frozenset(
+    ["__iter__", "__next__", "__aiter__", "__anext__", "__len__", "__eq__", "__ne__", "__hash__"]
+)
+_GENERATOR = frozenset(["send", "throw", "close", "asend", "athrow", "aclose"])
+# Their public methods touch nothing but the object itself.
+_HARMLESS_MODULES = frozenset(["_io", "io", "_random", "random", "queue", "_thread", "enum"])
+_HARMLESS_TYPES = frozenset(["re.Match", "re.Pattern", "threading.Event", "threading.Semaphore"])
+_TYPING_FORMS = frozenset(
+    ["Any", "Union", "Optional", "Literal", "Annotated", "List", "Dict", "Tuple", "Set"]
+)
+
+
+class JudgeSide(Side):
+    parity = 0
+    asks_about_plain_values = False
+
+    def __init__(
+        self, quest: Path, shared: list[str], packages: list[str], operators: bool
+    ) -> None:
+        super().__init__(shared, packages)
+        self.special_methods = op.SPECIAL_METHODS if operators else op.PROTOCOLS
+        self._quest = str(quest / "x")[:-1]
+
+    def sends_by_name(self, module: str) -> bool:
+        # `open` or `os.listdir`, handed over by a check, must run on the student's side.
+        return self.both_have(module)
+
+    def resolve(self, module: str, qualname: str) -> Any:
+        """Only classes of data and exceptions, and only from modules that are already loaded."""
+        if module in self.shared:
+            found = look_up(import_module(module), qualname)
+            return found if getattr(found, "__module__", None) == module else None
+        found = look_up(sys.modules.get(module), qualname) if self.both_have(module) else None
+        if (
+            (module == "typing" and qualname in _TYPING_FORMS)
+            or f"{module}.{qualname}" in SENTINELS
+            or (isinstance(found, type) and self._is_data_class(found))
+        ):
+            return found
+        return None
+
+    def may_use_class(self, cls: type) -> bool:
+        return self._is_authored(cls) or self._is_data_class(cls)
+
+    def _is_data_class(self, cls: type) -> bool:
+        if not self.both_have(cls.__module__):
+            return False
+        if issubclass(cls, BaseException):
+            # The module rules out unittest's skips and pytest's outcomes.
+            return issubclass(cls, Exception)
+        return (
+            type_name(cls) in RECIPES
+            or type_name(cls) == "inspect._empty"
+            or cls.__module__ == "collections.abc"
+            or cls.__module__ in self.shared
+            or kind_of(cls, ()) is not None
+        )
+
+    def permits(self, operation: int, target: Any, name: Any = None, *_: Any) -> bool:
+        """Whether the student's process may do this to something that it was given."""
+        if operation in (op.CALL, op.CALL_NAMED):
+            return self._may_call(target)
+        if operation == op.AWAIT:
+            return True
+        if operation == op.COPY:
+            return self._is_authored(type(target))
+        if type(name) is not str:
+            return False
+        if operation == op.GET:
+            return self._may_read(target, name)
+        if operation == op.SPECIAL:
+            return self._may_use_special(target, name)
+        return (
+            operation in (op.SET, op.DELETE)
+            and not name.startswith("_")
+            and not isinstance(target, StandIn | type)
+            and (type(target) is types.FunctionType or self._may_read(target, name))
+        )
+
+    def _may_call(self, target: Any) -> bool:
+        if isinstance(target, type):
+            return self._is_authored(target) and not issubclass(target, StandIn)
+        if _is_mock(target) and (wrapped := target._mock_wraps) is not None:
+            # A mock that wraps `open` would open the judge's files.
+            owner = getattr(wrapped, "__self__", wrapped)
+            return wrapped in (io.StringIO, io.BytesIO) or any(
+                map(self._is_authored, (owner, type(owner)))
+            )
+        return True
+
+    def _may_read(self, target: Any, name: str) -> bool:
+        cls = type(target)
+        if name in _DESCRIPTION:
+            return callable(target) or name == "__doc__"
+        if isinstance(target, StandIn):
+            return name in target.offers
+        if name.startswith("_"):
+            return name in _NAMED_TUPLE and isinstance(target, tuple)
+        if _is_mock(target):
+            # Its own methods hold the record, and configure_mock follows any dotted path.
+            return not hasattr(sys.modules["unittest.mock"].NonCallableMock, name)
+        if cls in (types.GeneratorType, types.AsyncGeneratorType):
+            return name in _GENERATOR
+        if cls is types.FunctionType:
+            return name in vars(target)
+        searched = target if isinstance(target, type) else cls
+        owner = next((base for base in searched.__mro__ if name in vars(base)), searched)
+        if isinstance(target, type):
+            return self._is_authored(owner) and not issubclass(target, StandIn)
+        return self._is_open(owner)
+
+    def _may_use_special(self, target: Any, name: str) -> bool:
+        if name in _ITERATION:
+            return True
+        if isinstance(target, type):
+            return self._is_authored(target) and name == "__getitem__"
+        if isinstance(target, StandIn):
+            return name in target.offers or name in ("__repr__", "__str__")
+        return _is_mock(target) or any(map(self._is_open, type(target).__mro__[:-1]))
+
+    def _is_open(self, cls: type) -> bool:
+        return (
+            self._is_authored(cls)
+            or cls.__module__ in _HARMLESS_MODULES
+            or type_name(cls) in _HARMLESS_TYPES
+            or cls is range
+        )
+
+    def _is_authored(self, definition: Any) -> bool:
+        """Whether a class or function was written by the quest's author."""
+        module = sys.modules.get(getattr(definition, "__module__", None) or "")
+        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._quest)
+
+
+def _is_mock(value: Any) -> bool:
+    mock = sys.modules.get("unittest.mock")
+    return mock is not None and issubclass(type(value), mock.NonCallableMock)

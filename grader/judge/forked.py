@@ -1,0 +1,76 @@
+"""Student processes on Linux: forked from a nursery that has never held anything secret."""
+
+import os
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+
+# Bound by name, because the watchdog reads usage while a check may have patched the os module.
+from os import pread
+from pathlib import Path
+
+from dojo.grader.boundary.channel import Channel
+from dojo.grader.errors import GraderFault
+from dojo.grader.judge.process import Usage, await_greeting, clean_environment, python_command
+from dojo.grader.student.runtime import Setup
+
+
+class Nursery:
+    def __init__(self, setup: Setup) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = subprocess.Popen(
+                python_command("dojo.grader.student", "nursery", setup.to_argument()),
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=clean_environment(),
+                cwd="/",
+                start_new_session=True,
+            )
+
+    def start(self, folder: Path, max_message_bytes: int) -> "ForkedProcess":
+        their_incoming, outgoing = os.pipe()
+        incoming, their_outgoing = os.pipe()
+        try:
+            socket.send_fds(self._control, [os.fsencode(folder)], [their_incoming, their_outgoing])
+        except OSError as error:
+            raise GraderFault(f"The process that runs your code has gone: {error}.") from None
+        finally:
+            os.close(their_incoming)
+            os.close(their_outgoing)
+        return ForkedProcess(Channel(incoming, outgoing, max_message_bytes))
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.wait()
+
+
+class ForkedProcess:
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self._pid, self.confined = await_greeting(channel)
+        # psutil would do, but importing it takes longer than grading does.
+        self._stat = os.open(f"/proc/{self._pid}/stat", os.O_RDONLY)
+
+    def usage(self) -> Usage | None:
+        try:
+            fields = pread(self._stat, 1024, 0).rpartition(b")")[2].split()
+        except OSError:
+            return None
+        return Usage(
+            cpu_seconds=(int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
+            memory_bytes=int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
+            threads=int(fields[17]),
+            runnable=fields[0] == b"R",
+        )
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self.channel.close()
+        os.close(self._stat)

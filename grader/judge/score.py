@@ -1,0 +1,54 @@
+"""From the checks' verdicts to a report."""
+
+from fractions import Fraction
+
+from dojo.grader.quest import Quest
+from dojo.grader.report import Category, Check, Report
+
+MAX_SCORE = 100
+
+
+def make_report(quest: Quest, seed: int, checks: list[Check], confined: bool = False) -> Report:
+    counted: dict[str, list[Check]] = {name: [] for name in quest.manifest.categories}
+    for check in checks:
+        if check.points:
+            counted.setdefault(check.category, []).append(check)
+    weights = {
+        name: Fraction(quest.manifest.categories.get(name, 1)) for name in counted if counted[name]
+    }
+    categories, total = [], Fraction()
+    for name, weight in weights.items():
+        passed = [check for check in counted[name] if check.status == "passed"]
+        most = MAX_SCORE * weight / sum(weights.values())
+        earned = most * _points(passed) / _points(counted[name])
+        total += earned
+        categories.append(
+            Category(
+                name,
+                round(float(earned), 1),
+                round(float(most), 1),
+                len(passed),
+                len(counted[name]),
+            )
+        )
+    titles = {
+        check.mistake: check.mistake_title for check in checks if check.mistake and check.points
+    }
+    return Report(
+        quest=quest.id,
+        title=quest.manifest.title,
+        quest_version=quest.version,
+        seed=seed,
+        # Rounded down, so that only a run with no failure shows full marks.
+        score=int(total),
+        passed=total == MAX_SCORE,
+        mistakes=list(titles),
+        mistake_titles=titles,
+        categories=categories,
+        checks=checks,
+        confined=confined,
+    )
+
+
+def _points(checks: list[Check]) -> Fraction:
+    return Fraction(sum(check.points for check in checks))

@@ -1,0 +1,85 @@
+"""A submission as the checks see it: its modules, in a process that can be replaced."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from dojo.grader.boundary import operations as op
+from dojo.grader.judge.access import JudgeSide
+from dojo.grader.judge.link import Link
+from dojo.grader.judge.process import Launcher
+from dojo.grader.judge.scratch import Scratch
+from dojo.grader.quest import Quest
+from dojo.grader.slips import SLIPS
+
+
+class NotLoaded(Exception):
+    """Why a student's module, or a name in it, is not there."""
+
+    def __init__(self, slip: str, message: str, frames: Any = ()) -> None:
+        super().__init__(message)
+        self.slip = slip
+        self.message = message
+        self.frames = frames
+
+
+class NoSuchName(NotLoaded, AttributeError):
+    pass
+
+
+def starter_functions(quest: Quest) -> set[str]:
+    source = b"\n".join(quest.starter().values()).decode(errors="replace")
+    return set(re.findall(r"^(?:async )?def (\w+)", source, re.M))
+
+
+class StudentProcess:
+    def __init__(
+        self, quest: Quest, launcher: Launcher, side: JudgeSide, folder: Path, functions: set[str]
+    ) -> None:
+        limits = quest.manifest.limits
+        scratch = Scratch(folder)
+        scratch.add(quest.data)
+        process = launcher.start(folder, limits.message_mb * 1024 * 1024)
+        # A file that a check makes for the student's code has to be where that code may read it.
+        os.chdir(scratch.work)
+        tempfile.tempdir = str(scratch.work)
+        self.link = Link(process, scratch, side, limits)
+        self.missing: NoSuchName | None = None  # the latest, to explain a failed import
+        self._functions = functions
+        self._modules: dict[str, Any] = {}
+
+    def module(self, name: str) -> Any:
+        if name not in self._modules:
+            self._modules[name] = self._ask(NotLoaded, op.IMPORT, name)
+        return self._modules[name]
+
+    def fetch(self, module: str, name: str) -> Any:
+        try:
+            value = self._ask(
+                NoSuchName, op.FETCH, self.module(module), name, name in self._functions
+            )
+        except NoSuchName as missing:
+            self.missing = missing
+            raise
+        if id(value) in self.link.decoder.names:
+            # A decorator may have left it named `wrapper`.
+            self.link.decoder.names[id(value)] = name
+        return value
+
+    def close(self) -> None:
+        self.link.process.close()
+        self.link.scratch.close()
+
+    def _ask(self, failure: type[NotLoaded], operation: int, *body: Any) -> Any:
+        try:
+            value, explanation = self.link.request(operation, *body)
+            if explanation is None:
+                return value
+            slip, message, frames = explanation
+            if not (type(slip) is type(message) is str and slip in SLIPS):
+                raise ValueError
+        except Exception:
+            raise failure("crash-on-load", "Your file crashed while it was loading.") from None
+        raise failure(slip, message, frames)

@@ -1,0 +1,225 @@
+"""A quest's checks: collected by pytest, and run one at a time without its reporting."""
+
+import io
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import pytest
+from _pytest import config as pytest_config
+from _pytest.assertion import util as assertion_util
+from _pytest.runner import runtestprotocol
+
+from dojo.grader.errors import QuestFault
+from dojo.grader.judge import ambient
+from dojo.grader.judge.comparison import explain_comparison
+from dojo.grader.judge.imports import Binding, Imports
+from dojo.grader.judge.launch import module_names
+from dojo.grader.judge.outline import Outline, outline_of_id, outline_of_item
+from dojo.grader.quest import Quest, read_folder
+from dojo.grader.standins import plugin
+
+_ALWAYS = (*pytest_config.essential_plugins, "python", "assertion")
+# Each plugin costs time on every check, so these load only if the suite has one of their words.
+_ON_DEMAND = {
+    "capture": rb"capsys|capfd|capteesys",
+    "logging": rb"caplog",
+    "monkeypatch": rb"monkeypatch",
+    "recwarn": rb"recwarn",
+    "skipping": rb"skip|xfail",
+    "subtests": rb"(?i)subtest",
+    "tmpdir": rb"tmp_path|tmpdir",
+    "legacypath": rb"tmpdir",
+    "unittest": rb"unittest",
+}
+
+
+class Result(NamedTuple):
+    error: BaseException | None
+    skipped: bool = False
+
+
+class _Nowhere(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+class Suite:
+    """One pytest session. A process can hold only one at a time."""
+
+    def __init__(self, quest: Quest, secret: bool) -> None:
+        self.quest = quest
+        self.imports = Imports(module_names(quest.manifest.files), os.path.join(quest.path, ""))
+        self.items: dict[str, pytest.Item] = {}
+        self.outlines: list[Outline] = []
+        self.bindings: list[Binding] = []
+        self._folders = [quest.path / "hidden"]
+        if secret and (quest.path / "secret").is_dir():
+            self._folders.append(quest.path / "secret")
+        self._collection_errors: list[BaseException] = []
+        self._results: list[Result] = []
+        self._session: pytest.Session | None = None
+
+    @property
+    def needs_student(self) -> bool:
+        """Whether it can be collected only with a student's process to ask."""
+        return self.imports.used_early
+
+    @contextmanager
+    def opened(self) -> Iterator["Suite"]:
+        if not self._folders[0].is_dir():
+            raise QuestFault(f"{self.quest.id} has no hidden/ folder of checks.")
+        self._text = b"".join(
+            content
+            for folder in self._folders
+            for name, content in read_folder(folder).items()
+            if name.endswith(".py")
+        )
+        with ExitStack() as stack:
+            stack.enter_context(warnings.catch_warnings(action="ignore"))
+            stack.enter_context(redirect_stdout(_Nowhere()))
+            stack.enter_context(redirect_stderr(_Nowhere()))
+            patch = stack.enter_context(pytest.MonkeyPatch.context())
+            patch.setattr(
+                sys, "path", [str(self._folders[0]), str(self.quest.path / "data"), *sys.path]
+            )
+            patch.setattr(assertion_util, "_reprcompare", explain_comparison)
+            patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+            for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+                patch.delenv(name, raising=False)
+            ambient.install(with_mock=b"mock" in self._text)
+            self.imports.install()
+            stack.callback(self.imports.uninstall)
+            stack.callback(self._end_session)
+            self._outline()
+            yield self
+
+    def _outline(self) -> None:
+        """Find out which checks exist. No student code has any part in this."""
+        errors = self.collect()
+        self.bindings = self.imports.take_bindings(self._modules())
+        mended_by_student = not any(isinstance(e, SyntaxError | ImportError) for e in errors)
+        if errors and not (self.imports.imported and mended_by_student):
+            raise self._fault(errors[0])
+        self.imports.used_early |= bool(errors)
+        listed = self.quest.manifest.points
+        if self.needs_student:
+            if not listed:
+                raise self._fault(errors[0] if errors else None)
+            self.bindings = []
+            secret = len(self._folders) > 1
+            self.outlines = [
+                outline_of_id(self.quest, id)
+                for id in listed
+                if secret or not id.startswith("secret/")
+            ]
+        else:
+            self.outlines = [
+                outline_of_item(self.quest, id, item) for id, item in self.items.items()
+            ]
+        if not any(outline.points for outline in self.outlines):
+            raise QuestFault(f"{self.quest.id} has no checks that count.")
+        # Secret checks come last, so that no later check can show what they were given.
+        self.outlines.sort(key=lambda outline: outline.secret)
+
+    def _fault(self, error: BaseException | None) -> QuestFault:
+        message = f"The checks of {self.quest.id} cannot be loaded"
+        if (error and not self.imports.imported) or isinstance(error, SyntaxError | ImportError):
+            return QuestFault(f"{message}: {self._where(error)}{type(error).__name__}: {error}")
+        detail = f" ({self._where(error)}{type(error).__name__}: {error})" if error else ""
+        return QuestFault(
+            f"{message} without a student's code{detail}. If they use that code as they are "
+            "imported, list each check's id under [points] in quest.toml."
+        )
+
+    def _where(self, error: BaseException | None) -> str:
+        import traceback
+
+        frames = traceback.extract_tb(error.__traceback__ if error else None)
+        ours = [frame for frame in frames if frame.filename.startswith(self.imports.quest)]
+        return f"{ours[-1].filename}:{ours[-1].lineno}: " if ours else ""
+
+    def collect(self) -> list[BaseException]:
+        """Import the checks afresh. Returns what went wrong."""
+        self._end_session()
+        self._collection_errors = []
+        wanted = [*_ALWAYS, *(n for n, words in _ON_DEMAND.items() if re.search(words, self._text))]
+        arguments = [
+            *(f"-pno:{name}" for name in pytest_config.default_plugins if name not in wanted),
+            *("-c", str(Path(__file__).with_name("pytest.ini"))),
+            *("--rootdir", ".", "--confcutdir", ".."),
+            *(["--capture=no"] if "capture" in wanted else []),
+            # Relative, because pytest reads brackets in a path as a test's parameters.
+            *(os.path.join("..", folder.name) for folder in self._folders),
+        ]
+        try:
+            with chdir(self._folders[0]):
+                config = pytest_config._prepareconfig(arguments, [plugin, self])
+                session = self._session = pytest.Session.from_config(config)
+                config._do_configure()
+                config.hook.pytest_sessionstart(session=session)
+                session.perform_collect()
+        except pytest_config.ConftestImportFailure as failure:
+            self.items = {}
+            return [failure.cause]
+        self.items = {self._id_of(item): item for item in session.items}
+        return self._collection_errors
+
+    def run(self, item: pytest.Item, following: pytest.Item | None) -> Result:
+        """Run a check. It has passed only if each part of it did, subtests too."""
+        self._results = []
+        runtestprotocol(item, log=False, nextitem=following)
+        errors = [result for result in self._results if result.error]
+        return min(errors, key=lambda result: result.skipped) if errors else Result(None)
+
+    def drop_fixtures(self) -> None:
+        """Fixtures of a wider scope may hold handles of a process that has gone."""
+        if self._session:
+            try:
+                self._session._setupstate.teardown_exact(None)
+            except KeyboardInterrupt:
+                raise
+            except BaseException:
+                self._session._setupstate.stack.clear()
+            if factory := getattr(self._session.config, "_tmp_path_factory", None):
+                factory._basetemp = None
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[Any]) -> Any:
+        """Stands in for pytest's own, whose tracebacks take longer to make than a check takes."""
+        error = call.excinfo.value if call.excinfo else None
+        self._results.append(
+            Result(error, isinstance(error, pytest.skip.Exception | pytest.xfail.Exception))
+        )
+        outcome: Any = "failed" if error else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+
+    def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo:
+            error = call.excinfo.value
+            is_wrapper = isinstance(error, pytest.Collector.CollectError) and error.__cause__
+            self._collection_errors.append(error.__cause__ or error if is_wrapper else error)
+
+    def _id_of(self, item: pytest.Item) -> str:
+        file = item.path.relative_to(self.quest.path).as_posix().removeprefix("hidden/")
+        return f"{file}::{item.nodeid.partition('::')[2]}"
+
+    def _modules(self) -> list[ModuleType]:
+        return [
+            module
+            for module in list(sys.modules.values())
+            if type(module) is ModuleType
+            and str(vars(module).get("__file__")).startswith(self.imports.quest)
+        ]
+
+    def _end_session(self) -> None:
+        if self._session:
+            self._session.config._ensure_unconfigure()
+            self._session = None
+        for module in self._modules():
+            sys.modules.pop(module.__name__, None)

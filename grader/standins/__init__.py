@@ -1,0 +1,31 @@
+"""What a quest's checks import. All of it also works under plain pytest.
+
+Stand-ins play a part for the student's code and record what it does. The student's process
+reaches only what one offers: never its script or its record.
+"""
+
+from dojo.grader.standins.clock import Clock
+from dojo.grader.standins.failures import RETURN, fail, returned, started
+from dojo.grader.standins.plain import same, snapshot
+from dojo.grader.standins.recorder import Recorder, Scripted, StandIn
+from dojo.grader.standins.showing import contrast, show
+from dojo.grader.standins.stage import Call, calls, rng, token
+
+__all__ = [
+    "RETURN",
+    "Call",
+    "Clock",
+    "Recorder",
+    "Scripted",
+    "StandIn",
+    "calls",
+    "contrast",
+    "fail",
+    "returned",
+    "rng",
+    "same",
+    "show",
+    "snapshot",
+    "started",
+    "token",
+]

@@ -1,0 +1,52 @@
+"""Copying and comparing data without running any of the student's code."""
+
+from typing import Any, TypeVar
+
+from dojo.grader.boundary.containers import KINDS, kind_of
+from dojo.grader.boundary.encoder import ATOMS
+from dojo.grader.boundary.mirrors import Mirror
+from dojo.grader.boundary.side import REPLIES
+
+T = TypeVar("T")
+
+
+def snapshot(value: T) -> T:
+    """A deep copy of the data in a value. Functions and the student's objects stay as they are."""
+    copied: T = value if type(value) in ATOMS else _copy(value, {})
+    return copied
+
+
+def _copy(value: Any, copies: dict[int, Any]) -> Any:
+    cls = type(value)
+    if cls is tuple:
+        return tuple([item if type(item) in ATOMS else _copy(item, copies) for item in value])
+    kind = KINDS.get(cls) or kind_of(cls, [REPLIES])
+    if kind is None:
+        return value
+    if id(value) not in copies:
+        items = kind.items(value)
+        empty = kind.empty(kind.base if type(cls) is Mirror else cls, kind.setting(value))
+        copies[id(value)] = empty
+        kind.fill(empty, [item if type(item) in ATOMS else _copy(item, copies) for item in items])
+    return copies[id(value)]
+
+
+def same(actual: Any, expected: Any) -> bool:
+    """Whether two values are equal and of the same types throughout: 0 is not False, nor 0.0.
+
+    A subclass of dict or list counts as a dict or a list.
+    """
+    if isinstance(expected, dict):
+        return (
+            isinstance(actual, dict)
+            and dict.keys(actual) == expected.keys()
+            and all(same(dict.get(actual, key), value) for key, value in expected.items())
+        )
+    if isinstance(expected, list | tuple):
+        base: Any = list if isinstance(expected, list) else tuple
+        return (
+            isinstance(actual, base)
+            and base.__len__(actual) == len(expected)
+            and all(map(same, base.__iter__(actual), expected))
+        )
+    return type(actual) is type(expected) and bool(actual == expected)

@@ -1,0 +1,90 @@
+"""Values as a student would type them, shortened, and without running their code."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dojo.grader.boundary.mirrors import Mirror
+
+WIDTH = 60
+# How far `contrast` reads to find the first difference.
+_READ = 20_000
+_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+
+
+def show(value: Any, width: int = WIDTH) -> str:
+    """A value in at most `width` characters. It costs no more for a huge value."""
+    text = ""
+    for piece in _pieces(value, width, 0):
+        text += piece
+        if len(text) > width:
+            return text[: width - 3] + "..."
+    return text
+
+
+def contrast(first: Any, second: Any, width: int = WIDTH) -> tuple[str, str]:
+    """Two values, each shortened so as to keep the place where they first differ."""
+    left, right = show(first, _READ), show(second, _READ)
+    differing = (at for at, pair in enumerate(zip(left, right, strict=False)) if pair[0] != pair[1])
+    shared = next(differing, min(len(left), len(right)))
+    if max(len(left), len(right)) > width and shared > width * 2 // 3 and left != right:
+        left, right = (f"...{text[shared - width // 3 :]}" for text in (left, right))
+    left, right = (
+        text if len(text) <= width else text[: width - 3] + "..." for text in (left, right)
+    )
+    return left, right
+
+
+def _pieces(value: Any, width: int, depth: int) -> Iterator[str]:
+    cls = type(value)
+    if issubclass(cls, str):
+        quoted = repr(str.__getitem__(value, slice(width)))
+        yield quoted if '"' in quoted else '"' + quoted[1:-1] + '"'
+    elif depth > 20:
+        yield "..."
+    elif issubclass(cls, dict):
+        yield "{"
+        for index, (key, item) in enumerate(dict.items(value)):
+            yield ", " if index else ""
+            yield from _pieces(key, width, depth + 1)
+            yield ": "
+            yield from _pieces(item, width, depth + 1)
+        yield "}"
+    elif issubclass(cls, list | tuple | set | frozenset):
+        base: Any = next(base for base in _BRACKETS if issubclass(cls, base))
+        size = base.__len__(value)
+        opening, closing = _BRACKETS[base] if size or base in (list, tuple) else ("set(", ")")
+        yield opening
+        for index, item in enumerate(base.__iter__(value)):
+            yield ", " if index else ""
+            yield from _pieces(item, width, depth + 1)
+        yield ",)" if base is tuple and size == 1 else closing
+    else:
+        yield _single(value, width)
+
+
+def _single(value: Any, width: int) -> str:
+    cls = type(value)
+    if cls is bool or value is None:
+        return repr(value)
+    if issubclass(cls, int):
+        bits = int.bit_length(value)
+        return int.__repr__(value) if bits < 10_000 else f"<a number of {bits} bits>"
+    if issubclass(cls, float):
+        return float.__repr__(value)
+    if issubclass(cls, bytes):
+        return repr(bytes.__getitem__(value, slice(width)))
+    if issubclass(cls, BaseException):
+        parts = [show(part, width) for part in value.args[:2] if type(part) in (str, int)]
+        return f"{cls.__name__}({', '.join(parts)})"
+    if issubclass(cls, type):
+        return str(value.__name__)
+    if type(cls) is Mirror:
+        return f"<{cls.__name__} object>"
+    if callable(value):
+        return str(getattr(value, "__name__", cls.__name__))
+    try:
+        text = repr(value)
+    except Exception:
+        text = " at 0x"
+    # An address would make two runs with one seed differ.
+    return f"<{cls.__name__} object>" if " at 0x" in text else text

@@ -1,0 +1,86 @@
+"""What the stand-ins of one check share: its random source and the record of its calls."""
+
+import os
+import random
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NoReturn
+
+from dojo.grader.report import Status
+
+
+class Call:
+    """One call of a stand-in. Its values are snapshots, which later changes do not reach."""
+
+    __slots__ = ("args", "kwargs", "label", "name", "outcome", "raised", "returned", "text")
+
+    def __init__(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self.name = name
+        self.args = args
+        self.kwargs = kwargs
+        self.returned: Any = None
+        self.raised: BaseException | None = None
+        # For the trace. Left alone, it shows `name(args)` and what was returned or raised.
+        self.label = ""
+        self.text: Callable[[Call], str] | None = None
+        self.outcome: Callable[[Call], str] | None = None
+
+
+class Stopped(BaseException):
+    """Ends a check whose student process has been killed."""
+
+    def __init__(self, status: Status, message: str, mistake: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.message = message
+        self.mistake = mistake
+
+
+class Stage:
+    def __init__(self, seed: int, check: str) -> None:
+        self.seed = seed
+        self.check = check
+        self.calls: list[Call] = []
+
+    @cached_property
+    def random(self) -> random.Random:
+        # By the check's name alone, so that it draws the same values when it is run by itself.
+        return random.Random(f"{self.seed} {self.check.partition('::')[2]}")
+
+    def stop(self, reason: Stopped) -> NoReturn:
+        """End the check. The judge also kills the student's process; plain pytest only raises."""
+        raise reason
+
+
+_judged: Stage | None = None
+_plain = Stage(0, "")
+
+
+def set_stage(stage: Stage | None) -> None:
+    global _judged
+    _judged = stage
+
+
+def current() -> Stage:
+    global _plain
+    if _judged:
+        return _judged
+    check = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+    if check != _plain.check:
+        _plain = Stage(int(os.environ.get("DOJO_SEED") or random.getrandbits(32)), check)
+    return _plain
+
+
+def rng() -> random.Random:
+    """This check's random source, drawn from the run's seed."""
+    return current().random
+
+
+def token(prefix: str) -> str:
+    """Text that no solution could know in advance, such as "draft-7f3a09"."""
+    return f"{prefix}-{current().random.getrandbits(24):06x}"
+
+
+def calls() -> list[Call]:
+    """Every call of a stand-in in this check so far, in order."""
+    return current().calls

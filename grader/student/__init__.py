@@ -1,0 +1,1 @@
+"""What runs in the student's process. It never holds a check, a seed or a credential."""

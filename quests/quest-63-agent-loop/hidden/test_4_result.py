@@ -1,0 +1,58 @@
+import pytest
+from play import Play, odd_drafts
+
+from dojo.grader.standins import rng, token
+
+pytestmark = pytest.mark.category("result")
+
+
+def expect_last_draft(play, mistake):
+    play.answer("result")
+    play.expect("result", play.rounds(2)[-1][0].returned, mistake)
+
+
+def test_keys():
+    """The answer is a dict with "result", "iterations" and "history"."""
+    for play in (Play(approve_at=2).run(4), Play(approve_at=4).run(2)):
+        for key in ("result", "iterations", "history"):
+            play.answer(key)
+        play.rounds()
+
+
+@pytest.mark.points(2)
+def test_approved_draft():
+    """When a draft is approved, it is the "result"."""
+    rounds = rng().randint(2, 4)
+    expect_last_draft(Play(rounds).run(rounds + 2), "wrong-result")
+
+
+@pytest.mark.points(2)
+def test_unapproved_draft():
+    """When no draft is approved, the "result" is still the last one."""
+    rounds = rng().randint(3, 4)
+    play = Play(rounds + 2).run(rounds)
+    expect_last_draft(
+        play, "wrong-result" if play.answer("result") else "no-result-unless-approved"
+    )
+
+
+def test_any_kind_of_draft():
+    """The "result" is the last draft as it was given, even 0, "" or None."""
+    for draft in odd_drafts():
+        ordinary = isinstance(draft, str) and draft
+        for play in (
+            Play(2, [token("draft"), draft]).run(3),
+            Play(3, [token("draft"), draft]).run(2),
+        ):
+            # A loop that loses an ordinary draft too has another mistake, named above.
+            expect_last_draft(play, None if ordinary else "draft-changed-in-result")
+
+
+@pytest.mark.points(2)
+def test_iterations():
+    """The number of rounds that ran is in "iterations", as an int."""
+    rounds = rng().randint(3, 4)
+    for approve_at, limit in ((rounds, rounds + 2), (rounds + 2, rounds), (rounds, rounds), (1, 3)):
+        play = Play(approve_at).run(limit)
+        play.answer("iterations")
+        play.expect("iterations", len(play.rounds()), "wrong-count")
