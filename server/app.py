@@ -1,0 +1,92 @@
+"""The Flask application: the API, the pages, health and metrics."""
+
+import logging
+import time
+
+from flask import Flask, Response, g, request
+from prometheus_client import CONTENT_TYPE_LATEST
+from sqlalchemy import exc
+from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from dojo.server import api, web
+from dojo.server.course import get_course
+from dojo.server.errors import Refused
+from dojo.server.metrics import Metrics
+from dojo.server.roster_table import MAX_BYTES
+from dojo.server.site import Site
+
+log = logging.getLogger("dojo.requests")
+
+
+def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -> Flask:
+    app = Flask("dojo.server", static_folder=None, template_folder=None)
+    app.extensions["dojo"] = site
+    course = get_course(site.db)
+    app.config.update(
+        SECRET_KEY=course.cookie_key,
+        # Cookies ignore the port, so two classes on one host need different names.
+        SESSION_COOKIE_NAME=f"dojo-{course.public_id}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=https or behind_proxy,
+        MAX_CONTENT_LENGTH=MAX_BYTES + 100_000,
+    )
+    if behind_proxy:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1)  # type: ignore[method-assign]
+    metrics = Metrics(site.db)
+
+    @app.before_request
+    def start_timing() -> None:
+        g.started = time.perf_counter()
+
+    @app.after_request
+    def finish(response: Response) -> Response:
+        response.headers.setdefault("Cache-Control", "no-store")
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        seconds = time.perf_counter() - g.started
+        # The endpoint stands in for the path, which may hold a sign-in link.
+        endpoint, status = request.endpoint or "none", response.status_code
+        metrics.requests.labels(endpoint, status).observe(seconds)
+        if endpoint != "health" or status != 200:
+            fields = {"method": request.method, "endpoint": endpoint, "status": status}
+            log.info("request", extra=fields | {"ms": round(seconds * 1000, 1)})
+        return response
+
+    @app.get("/healthz")
+    def health() -> Response:
+        get_course(site.db)
+        return api.as_json({"status": "ok"})
+
+    @app.get("/metrics")
+    def show_metrics() -> Response:
+        api.require_token("metrics")
+        return Response(metrics.render(), content_type=CONTENT_TYPE_LATEST)
+
+    app.register_blueprint(api.blueprint)
+    app.register_blueprint(web.blueprint)
+    app.register_error_handler(Exception, _answer_error)
+    return app
+
+
+def _answer_error(error: Exception) -> Response:
+    status, code, message, next_step = _explain(error)
+    if request.path.startswith("/api/") or request.path in ("/healthz", "/metrics"):
+        response = api.as_json({"error": code, "message": message, "next_step": next_step}, status)
+    else:
+        response = web.error_page(status, message, next_step)
+    if status in (429, 503):
+        response.headers["Retry-After"] = "5"
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, str, str, str]:
+    if isinstance(error, Refused):
+        return error.status, error.code, error.message, error.next_step
+    if isinstance(error, HTTPException) and error.code:
+        return error.code, error.name.lower().replace(" ", "-"), error.description or "", ""
+    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError | OSError):
+        log.error("cannot use storage", extra={"error": str(error).partition("\n")[0]})
+        message = "The class server cannot use its storage just now."
+        return 503, "unavailable", message, "Try again in a minute."
+    log.error("request failed", exc_info=error)
+    return 500, "fault", "The class server failed. The fault is dojo's.", "Tell your teacher."

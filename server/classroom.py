@@ -1,0 +1,103 @@
+"""Opening a class, and making it the first time."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from dojo.grader.errors import DojoError
+from dojo.server.course import create_course, get_course
+from dojo.server.publishing import publish_bundled
+from dojo.server.store.database import PATIENCE_SECONDS, Database
+from dojo.server.store.migrate import migrate, revision_of
+from dojo.server.store.schema import REVISION
+
+DATABASE_FILE = "class.sqlite3"
+DATABASE_URL = "DOJO_DATABASE_URL"
+
+
+def open_class(data: Path, *, create: bool = False) -> Database:
+    """The class in PostgreSQL if DOJO_DATABASE_URL is set, or else the one in `data`."""
+    db = locate(data, create=create)
+    prepare(db, create=create)
+    if get_course(db).moved:
+        raise DojoError(
+            f"The class in {data} has moved to PostgreSQL.",
+            next_step=f"Set {DATABASE_URL} to its address and run this again.",
+        )
+    return db
+
+
+def locate(data: Path, *, create: bool) -> Database:
+    if url := os.environ.get(DATABASE_URL):
+        return in_postgresql(url)
+    return in_folder(data, create=create)
+
+
+def in_folder(data: Path, *, create: bool = False) -> Database:
+    path = data / DATABASE_FILE
+    if not path.exists():
+        if not create:
+            raise _no_class(data)
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        create_file(path)
+    return Database.in_file(path)
+
+
+def create_file(path: Path) -> None:
+    """An empty database that only this user can read, in which readers never block a writer."""
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+
+
+def in_postgresql(address: str) -> Database:
+    try:
+        url = make_url(address.strip())
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise DojoError(
+            f"{DATABASE_URL} is not the address of a PostgreSQL database.",
+            next_step="Write it like this: postgresql://USER:PASSWORD@HOST:5432/DATABASE",
+        )
+    return Database(url.set(drivername="postgresql+psycopg"))
+
+
+def prepare(db: Database, *, create: bool) -> None:
+    """Bring the tables up to date. A new class gets the bundled track."""
+    try:
+        with db.read() as connection:
+            found = revision_of(connection)
+        if found == REVISION:
+            return
+        if not (found or create):
+            raise _no_class(db)
+        with db.write(alone=True) as connection:
+            new = revision_of(connection) is None
+            migrate(connection)
+            if new:
+                create_course(connection)
+                publish_bundled(connection)
+    except DBAPIError as error:
+        raise database_trouble(error, db) from None
+
+
+def database_trouble(error: DBAPIError, db: Database) -> DojoError:
+    return DojoError(
+        f"Cannot use {db}: {str(error.orig).strip().splitlines()[0]}",
+        next_step="Check that it is a dojo class, that you may write to it, and that the disk "
+        "has room."
+        if db.is_sqlite
+        else f"Check that PostgreSQL is running and that {DATABASE_URL} is right.",
+    )
+
+
+def _no_class(where: object) -> DojoError:
+    return DojoError(
+        f"There is no class in {where}.",
+        next_step="Give the class's folder with --data, or start a class with: dojo serve",
+    )

@@ -1,0 +1,27 @@
+"""What the pages and the API of one server process share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flask import current_app
+
+from dojo.server.accounts import WrongTries
+from dojo.server.store.database import Database
+from dojo.server.verdicts import Verdicts
+
+
+@dataclass
+class Site:
+    db: Database
+    cache: Path  # where quests are unpacked
+    # Call after queueing work. Graders would find it anyway, but up to a second later.
+    wake: Callable[[], None] = lambda: None
+    tries: WrongTries = field(default_factory=WrongTries)
+    verdicts: Verdicts = field(default_factory=Verdicts)
+
+
+def site() -> Site:
+    """The site that is answering this request."""
+    found: Site = current_app.extensions["dojo"]
+    return found
