@@ -13,6 +13,8 @@ from dojo.grader.quest import Quest
 from dojo.grader.report import Report
 
 NOTES_FORMAT = 1
+# Someone who has not begun needs the first nudge, not a diagnosis.
+NOT_STARTED = "not-started"
 
 
 class Diagnosis(msgspec.Struct):
@@ -30,7 +32,9 @@ class Notes(msgspec.Struct, kw_only=True):
 def remember(report: Report) -> None:
     """Keep the report's first diagnosis. A home that can't be written never stops a test."""
     diagnoses = [
-        Diagnosis(check.mistake_title, check.hint) for check in report.failures if check.mistake
+        Diagnosis(check.mistake_title, check.hint)
+        for check in report.failures
+        if check.mistake and check.mistake != NOT_STARTED
     ]
     if report.error is not None:
         diagnoses = [Diagnosis(report.error, report.error_hint)]

@@ -62,7 +62,7 @@ def translate_report(report: Report, translate: Callable[[str], str]) -> Report:
 
 def _translate_title(title: str, translate: Callable[[str], str]) -> str:
     """The title of a parametrized check ends with its case, which stays as it is."""
-    case = re.search(r" [\[(].*[\])]$", title)
+    case = re.search(r" \[.*\]$", title)
     if case and translate(title) == title:
         return translate(title[: case.start()]) + case[0]
     return translate(title)

@@ -8,7 +8,6 @@ from rich.cells import cell_len, chop_cells
 from dojo.cli.layout import Lines, clip, fill, one_line, pad, shown, symbols, width, wrap
 from dojo.grader.report import Check, Frame, Report, Step
 
-STEPS_BEFORE, STEPS_AFTER = 6, 2  # around the wrong one
 OTHER_FAILURES = 6
 OUTPUT_LINES = 8
 MESSAGE_LINES = 24
@@ -70,7 +69,7 @@ def debugger_lines(report: Report) -> Lines:
 
 def failure_lines(check: Check) -> Lines:
     lines = wrap(check.title, lead=f"{symbols().failed} ", fg="red", bold=True)
-    lines += _trace(check.trace) + _frames(check.frames) + _message(check.message)
+    lines += trace_lines(check.trace) + _frames(check.frames) + _message(check.message)
     if check.secret:
         lines += wrap("This check is secret, so its details are not shown.", 2)
     if check.mistake_title:
@@ -120,27 +119,15 @@ def _others(checks: list[Check], first: Check) -> Lines:
     return lines
 
 
-def _trace(steps: list[Step]) -> Lines:
-    wrong = next((place for place, step in enumerate(steps) if step.wrong), len(steps) - 1)
+def trace_lines(steps: list[Step]) -> Lines:
     labels = [clip(one_line(step.label), 14) for step in steps]
-    column = max(map(cell_len, labels), default=0)
+    column = max((cell_len(label) + 2 for label in labels if label), default=0)
     lines: Lines = []
-    label = ""
-
-    def is_shown(place: int) -> bool:
-        near = wrong - STEPS_BEFORE <= place <= wrong + STEPS_AFTER
-        return near or place < 2 or len(steps) <= 2 * STEPS_BEFORE
-
-    for visible, group in itertools.groupby(range(len(steps)), is_shown):
-        places = list(group)
-        if not visible and len(places) > 1:
-            lines.append(click.style(f"    ... {len(places)} more calls", dim=True))
-            label = ""
-            continue
-        for place in places:
-            lead = pad(labels[place] if labels[place] != label else "", column + 2 if column else 0)
-            label = labels[place] or label
-            lines += _step(steps[place], "    " + lead)
+    for step, label, previous in zip(steps, labels, ["", *labels], strict=False):
+        # The call that the rounds happen within stands above them.
+        heading = not label and not lines
+        lead = "" if heading else pad("" if label == previous else label, column)
+        lines += _step(step, "    " + lead)
     return lines
 
 
@@ -208,5 +195,5 @@ def _output(output: str) -> Lines:
     printed = shown(output).strip("\n").split("\n")
     half = OUTPUT_LINES // 2
     if len(printed) > OUTPUT_LINES + 1:
-        printed[half:-half] = [f"... {len(printed) - OUTPUT_LINES} more lines"]
+        printed[half:-half] = ["..."]
     return ["  Your code printed:", *(f"    | {clip(line, width() - 6)}" for line in printed)]

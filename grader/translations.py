@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from dojo.grader.errors import QuestFault
-from dojo.grader.manifest import Manifest, Mistake, line_of
+from dojo.grader.manifest import Choice, Manifest, Mistake, Question, line_of
 from dojo.grader.quest import Quest
 
 ENGLISH = "en"
@@ -94,7 +94,7 @@ def read_phrases(quest: Quest, lang: str) -> Phrases:
 
 def translation_problems(quest: Quest) -> list[TranslationProblem]:
     """Every translation that is out of date or malformed, with how to mend it."""
-    problems = []
+    problems: list[TranslationProblem] = []
     for path in sorted([*quest.path.glob("lesson.*.md"), *quest.path.glob("quest.*.toml")]):
         name, lang = path.name, path.stem.partition(".")[2]
         try:
@@ -176,9 +176,11 @@ def _texts(source: Manifest | _Translation) -> dict[tuple[str, str], str]:
     for name, mistake in source.mistakes.items():
         texts["mistakes", f"{name} title"] = mistake.title
         texts["mistakes", f"{name} hint"] = mistake.hint
-    for number, question in enumerate(source.quiz):
+    quiz: list[Question | _Question] = [*source.quiz]
+    for number, question in enumerate(quiz):
         texts["quiz", str(number)] = question.question
-        for place, choice in enumerate(question.choices):
+        choices: list[Choice | _Choice] = [*question.choices]
+        for place, choice in enumerate(choices):
             texts["quiz", f"{number} {place} text"] = choice.text
             texts["quiz", f"{number} {place} explanation"] = choice.explanation
     return texts

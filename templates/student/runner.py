@@ -152,6 +152,9 @@ class Run(unittest.TestResult):
             frames.clear()
         if kind is AssertionError:
             message = str(error) or "That is not true of your code."
+            # A sentence from the check's author needs no line of the check beside it.
+            if str(error).endswith((".", "?")) and "\n" not in message:
+                frames[:] = [frame for frame in frames if frame.filename != self.script]
         else:
             message = "".join(traceback.format_exception_only(kind, error)) + ADVICE.get(kind, "")
         traceback.clear_frames(trace)
