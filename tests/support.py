@@ -56,3 +56,25 @@ class Dojo:
         return subprocess.Popen(
             [DOJO, *map(str, args)], cwd=cwd or self.cwd, env=self.env | (env or {}), **options
         )
+
+
+def make_quest(folder, checks, manifest="", files=None):
+    """A small quest whose hidden suite is `checks`. `manifest` is more lines for quest.toml."""
+    from dojo.grader.quest import load_quest
+
+    contents = {
+        "quest.toml": 'format = 1\ntitle = "A test quest"\n' + textwrap.dedent(manifest),
+        "starter.py": "",
+        "hidden/test_it.py": checks,
+    }
+    return load_quest(write_files(folder, contents | (files or {})))
+
+
+def problem(source):
+    """A submission of one file."""
+    return {"problem.py": textwrap.dedent(source).encode() if isinstance(source, str) else source}
+
+
+def by_name(report):
+    """A report's checks, by the name of each one's function."""
+    return {check.id.rpartition("::")[2]: check for check in report.checks}
