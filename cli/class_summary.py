@@ -1,12 +1,17 @@
 """The screen of `dojo grade`: a progress bar, then how the class did."""
 
+import math
 import statistics
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dojo.cli.output import console, printable
+import click
+
+from dojo.cli.layout import Lines, one_line, show, shown, symbols, width, wrap
+from dojo.cli.output import console
 from dojo.grader.batch.records import FEEDBACK, GRADES, REPORTS
 from dojo.grader.batch.results import Summary
 from dojo.grader.quest import Quest
@@ -39,53 +44,40 @@ def progress_bar(total: int, printing_json: bool) -> Iterator[Callable[[], None]
 
 
 def show_summary(quest: Quest, summary: Summary, seed: int, folder: Path) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    screen = console()
-
-    def section(title: str, rows: list[tuple[str, str | Text]]) -> None:
-        if not rows:
-            return
-        table = Table.grid(padding=(0, 2))
-        table.add_column(justify="right", min_width=7, no_wrap=True)
-        table.add_column(overflow="fold")
-        for row in rows:
-            table.add_row(*row)
-        screen.print(f"\n{title}", style="bold")
-        screen.print(table)
-
     graded = summary.scores.total()
     total = graded + len(summary.not_graded)
     late = f", {summary.late} marked late" if summary.late else ""
-    title = printable(quest.manifest.title)
-    screen.print(f"{title}: graded {graded} of {total} submissions{late}", style="bold")
+    lines = wrap(f"{quest.manifest.title}: graded {graded} of {total}{late}", bold=True)
     if graded:
-        scores = list(summary.scores.elements())
-        bands = summary.bands()
-        tallest, block = max(bands.values()), "#" if screen.options.ascii_only else "█"
-        section(
-            f"Scores: mean {statistics.fmean(scores):.1f}, median {statistics.median(scores):g}",
-            [
-                (band, Text.assemble((block * -(-n * BAR_WIDTH // tallest), "cyan"), f" {n}"))
-                for band, n in bands.items()
-            ],
-        )
-    mistakes = summary.mistakes.copy()
-    if summary.unloadable:
-        mistakes["The file could not be loaded"] += summary.unloadable
-    for title, counts in (
-        ("Most common mistakes", mistakes),
-        ("Checks failed for other reasons", summary.failed_checks),
-    ):
-        section(title, [(str(n), printable(text)) for text, n in counts.most_common(MOST_COMMON)])
+        lines += _distribution(summary)
+    unloadable = Counter({"The file could not be loaded": summary.unloadable})
+    lines += _most_common("Most common mistakes", summary.mistakes + unloadable)
+    lines += _most_common("Checks failed with no known mistake", summary.failed_checks)
     if summary.not_graded:
-        screen.print("\nNot graded", style="bold red")
+        lines += ["", *wrap("Not graded", bold=True, fg="red")]
     for name, reason in summary.not_graded:
-        screen.print(printable(" ".join(["  ", *f"{name}: {reason}".split()])), soft_wrap=True)
+        lines += [f"  {one_line(name)}", *wrap(reason, indent=4)]
+    lines.append("")
     if summary.noted:
-        screen.print(f"\n{summary.noted} had files to spare: see the note column of {GRADES}.")
-    screen.print(
-        printable(f"\nWrote {GRADES}, {REPORTS} and {FEEDBACK}/ in {folder}"), soft_wrap=True
-    )
-    screen.print(f"Repeat this run exactly with: --seed {seed}")
+        lines += wrap(f"{summary.noted} had other code too: see the note column of {GRADES}.")
+    lines.append(shown(f"Wrote {GRADES}, {REPORTS} and {FEEDBACK}/ in {folder}"))
+    show([*lines, f"Repeat this run exactly with: --seed {seed}"])
+
+
+def _distribution(summary: Summary) -> Lines:
+    scores = list(summary.scores.elements())
+    bands = summary.bands()
+    each = min(BAR_WIDTH, width() - 18) / max(bands.values())
+    title = f"Scores: mean {statistics.fmean(scores):.1f}, median {statistics.median(scores):g}"
+    lines = ["", *wrap(title, bold=True)]
+    for band, count in bands.items():
+        bar = click.style(symbols().full * math.ceil(count * each), fg="cyan")
+        lines.append(f"{band:>7}  {bar} {count}" if count else f"{band:>7}")
+    return lines
+
+
+def _most_common(title: str, students: Counter[str]) -> Lines:
+    lines = ["", *wrap(title, bold=True)] if students else []
+    for text, count in students.most_common(MOST_COMMON):
+        lines += wrap(text, lead=f"{count:>7}  ")
+    return lines

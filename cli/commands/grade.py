@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
+from dojo.cli.options import complete_quest, json_option, seed_option
 from dojo.grader.errors import DojoError
 
 
 @click.command()
-@click.argument("quest_name", metavar="QUEST")
+@click.argument("quest_name", metavar="QUEST", shell_complete=complete_quest)
 @click.argument("path", type=click.Path(path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print a report a line, and no summary.")
-@click.option("--seed", type=int, help="Repeat an earlier run exactly.")
+@json_option
+@seed_option
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -45,7 +46,7 @@ def command(
 
     PATH holds a .py file or a folder for each student, or is the zip of all submissions from
     Canvas or Moodle. The results go to a new folder: grades.csv, reports.jsonl and a feedback
-    page for each student.
+    page for each student. --json prints a report a line.
 
     Example: dojo grade 63 submissions.zip
     """

@@ -75,7 +75,8 @@ def _grade_one(grader: Grader, quest: Quest, submission: Submission, seed: int) 
     try:
         return Result(submission, grader.grade(submission.files, seed))
     except DojoError as fault:
-        # The rest of the class still gets its grades.
+        # A quest that cannot grade its own starter can grade nobody, and that stops the run.
+        grader.grade(quest.starter(), seed)
         reason = f"{fault.message} {fault.next_step}"
         return Result(submission, not_graded(quest, seed, reason), fault=True)
 

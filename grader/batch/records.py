@@ -16,6 +16,7 @@ from dojo.grader.spreadsheet import BYTE_ORDER_MARK, Cell, csv_line
 GRADES, REPORTS, FEEDBACK = "grades.csv", "reports.jsonl", "feedback"
 _UNFINISHED = ".unfinished"
 _COLUMNS = ["submission", "student", "student_id", "late", "score", "mistakes", "error", "note"]
+_LAST_COLUMNS = ["seed", "feedback page"]
 # What Windows allows in no file's name, and what would disguise one.
 _NOT_IN_A_NAME = re.compile(r'[\\/:*?"<>|\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|^[. -]')
 _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
@@ -24,7 +25,7 @@ _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
 def make_folder(chosen: Path | None, quest: Quest) -> Path:
     """An empty folder, so that no earlier result and nothing else is written over."""
     if chosen:
-        if chosen.exists() and (not chosen.is_dir() or any(chosen.iterdir())):
+        if _is_taken(chosen):
             raise DojoError(
                 f"{chosen} already holds something, and dojo writes over nothing.",
                 next_step="Give --out a new or empty folder.",
@@ -32,9 +33,9 @@ def make_folder(chosen: Path | None, quest: Quest) -> Path:
         chosen.mkdir(parents=True, exist_ok=True)
         return chosen
     names = (Path(results_name(quest) + ending) for ending in _endings())
-    folder = next(name for name in names if not name.exists())
+    folder = next(name for name in names if not _is_taken(name))
     try:
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
     except OSError as error:
         raise DojoError(
             f"Cannot make a folder for the results in {Path.cwd()}: {error.strerror}.",
@@ -43,25 +44,41 @@ def make_folder(chosen: Path | None, quest: Quest) -> Path:
     return folder
 
 
+def _is_taken(path: Path) -> bool:
+    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+
+
 @contextmanager
 def recording(folder: Path, quest: Quest) -> Iterator[Callable[[Result], None]]:
     """A function that writes one result. The two tables get their names once they are whole."""
     categories = list(quest.manifest.categories)
     (folder / FEEDBACK).mkdir()
-    with (
-        open(folder / (GRADES + _UNFINISHED), "x", encoding="utf-8", newline="") as grades,
-        open(folder / (REPORTS + _UNFINISHED), "x", encoding="utf-8", newline="") as reports,
-    ):
-        grades.write(BYTE_ORDER_MARK + csv_line([*_COLUMNS, *categories, "seed", "feedback page"]))
+    tables = [folder / (name + _UNFINISHED) for name in (GRADES, REPORTS)]
+    recorded = 0
 
-        def record(result: Result) -> None:
-            page = "" if result.fault else _write_page(folder, result)
-            grades.write(csv_line([*_cells(result, categories), page]))
-            reports.write(result.json_line)
+    def record(result: Result) -> None:
+        nonlocal recorded
+        recorded += 1
+        page = "" if result.fault else _write_page(folder, result)
+        grades.write(csv_line([*_cells(result, categories), page]))
+        reports.write(result.json_line)
 
-        yield record
-    for name in (GRADES, REPORTS):
-        (folder / (name + _UNFINISHED)).rename(folder / name)
+    try:
+        with (
+            open(tables[0], "x", encoding="utf-8", newline="") as grades,
+            open(tables[1], "x", encoding="utf-8", newline="") as reports,
+        ):
+            grades.write(BYTE_ORDER_MARK + csv_line([*_COLUMNS, *categories, *_LAST_COLUMNS]))
+            yield record
+    except BaseException:
+        # So that the same command can be given again once the cause is mended.
+        if not recorded:
+            for table in tables:
+                table.unlink(missing_ok=True)
+            (folder / FEEDBACK).rmdir()
+        raise
+    for table in tables:
+        table.rename(table.with_suffix(""))
 
 
 def _cells(result: Result, categories: list[str]) -> list[Cell]:
