@@ -1,5 +1,8 @@
 """Where quests and records come from. Commands know only `Backend` and `current_backend`."""
 
+import contextlib
+import re
+from pathlib import Path
 from typing import Protocol
 
 import msgspec
@@ -12,8 +15,10 @@ from dojo.cli.settings import resolve_quest, shelves
 from dojo.cli.workspace import find_workspace
 from dojo.grader.catalog import quest_folders
 from dojo.grader.errors import QuestFault
-from dojo.grader.quest import Files, Quest, load_quest
+from dojo.grader.manifest import InvalidManifest, parse_manifest
+from dojo.grader.quest import MANIFEST, Files, Quest, load_quest
 from dojo.grader.report import Report
+from dojo.grader.translations import has_phrases
 
 
 class Listing(msgspec.Struct, kw_only=True):
@@ -61,7 +66,7 @@ class LocalBackend:
         listing = []
         for folder in quest_folders(shelves()).values():
             try:
-                quest = load_quest(folder)
+                quest = _skim(folder)
             except QuestFault as fault:
                 say(f"Left out {folder.name}, which has a fault:\n{fault.message}", err=True)
                 continue
@@ -69,7 +74,7 @@ class LocalBackend:
             listing.append(
                 Listing(
                     id=quest.id,
-                    title=translator(quest, lang)(manifest.title),
+                    title=_title(quest, lang),
                     best_score=best.get(quest.id),
                     difficulty=manifest.difficulty,
                     minutes=manifest.minutes,
@@ -92,6 +97,27 @@ class LocalBackend:
 
     def submitted_files(self, receipt: str) -> Files:
         return records.submitted_files(receipt)
+
+
+def _skim(folder: Path) -> Quest:
+    """A quest with only the keys above its manifest's first table.
+
+    Reading every quest's quiz and mistakes would take a quarter of the time of `dojo list`.
+    """
+    try:
+        top = re.split(rb"(?m)^\[", (folder / MANIFEST).read_bytes(), maxsplit=1)[0]
+        return Quest(folder, parse_manifest(top))
+    except (OSError, InvalidManifest):
+        return load_quest(folder)
+
+
+def _title(skimmed: Quest, lang: str) -> str:
+    title = skimmed.manifest.title
+    if not has_phrases(skimmed, lang):
+        return title
+    with contextlib.suppress(QuestFault):
+        return translator(load_quest(skimmed.path), lang)(title)
+    return title
 
 
 def current_backend() -> Backend:

@@ -22,7 +22,7 @@ WIDEST = 100
 NARROWEST = 30
 _CHINESE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # Chinese has no spaces: a line may end at any character, but keeps its punctuation with it.
-_WORD = re.compile(f" *(?:[（「『“]*[{_CHINESE}]|[^ {_CHINESE}]+)[，。、；：！？）」』”]*")
+_WORD = f" *(?:[（「『“]*[{_CHINESE}]|[^ {_CHINESE}]+)[，。、；：！？）」』”]*"
 
 
 class Symbols(NamedTuple):
@@ -48,9 +48,12 @@ def can_show(text: str) -> bool:
 
 
 def width() -> int:
-    import shutil
-
-    return max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST))
+    # Not shutil's function for this: importing shutil loads every compression library.
+    try:
+        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size(1).columns) or 80
+    except (OSError, ValueError):
+        columns = 80
+    return max(NARROWEST, min(columns, WIDEST))
 
 
 def shown(text: str) -> str:
@@ -76,8 +79,10 @@ def wrap(text: str, indent: int = 0, lead: str = "", **style: Any) -> Lines:
 
 
 def fill(text: str, cells: int) -> Lines:
+    if cell_len(text) <= cells:
+        return [text]
     lines = [""]
-    for word in _WORD.findall(text):
+    for word in re.findall(_WORD, text):
         if cell_len(lines[-1]) + cell_len(word) <= cells:
             lines[-1] += word
             continue

@@ -1,5 +1,7 @@
 """The entry point: finds the command, runs it, and turns every error into a message."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -56,6 +58,9 @@ def dojo() -> None:
 
 
 def run() -> NoReturn:
+    # Most commands are over in a moment, and much of it went on looking for garbage in modules.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -14,7 +14,8 @@ MESSAGE_LINES = 24
 FRAMES = 4
 
 
-def report_lines(report: Report, only: str | None = None) -> Lines:
+def report_lines(report: Report, only: str | None = None, *, hint_first: bool = False) -> Lines:
+    """`hint_first` is for a screen that shows only as many lines as fit."""
     lines = headline(report, only)
     if report.error is not None:
         return [*lines, "", *_load_error(report)]
@@ -22,7 +23,7 @@ def report_lines(report: Report, only: str | None = None) -> Lines:
         # A check is skipped because of another one, which has more to say.
         first = next((check for check in failures if check.status != "skipped"), failures[0])
         others = [check for check in failures if check is not first]
-        lines += ["", *failure_lines(first), *_others(others, first)]
+        lines += ["", *failure_lines(first, hint_first=hint_first), *_others(others, first)]
     return lines
 
 
@@ -67,14 +68,14 @@ def debugger_lines(report: Report) -> Lines:
     ]
 
 
-def failure_lines(check: Check) -> Lines:
-    lines = wrap(check.title, lead=f"{symbols().failed} ", fg="red", bold=True)
-    lines += trace_lines(check.trace) + _frames(check.frames) + _message(check.message)
+def failure_lines(check: Check, *, hint_first: bool = False) -> Lines:
+    rule = wrap(check.title, lead=f"{symbols().failed} ", fg="red", bold=True)
+    evidence = trace_lines(check.trace) + _frames(check.frames) + _message(check.message)
     if check.secret:
-        lines += wrap("This check is secret, so its details are not shown.", 2)
-    if check.mistake_title:
-        lines += wrap(check.mistake_title, 2, "Mistake: ", bold=True)
-    return lines + _hint(check.hint) + _output(check.output)
+        evidence += wrap("This check is secret, so its details are not shown.", 2)
+    advice = wrap(check.mistake_title, 2, "Mistake: ", bold=True) if check.mistake_title else []
+    advice += _hint(check.hint)
+    return rule + (advice + evidence if hint_first else evidence + advice) + _output(check.output)
 
 
 def _categories(report: Report) -> Lines:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import msgspec
 
+from dojo.cli import MARKER
 from dojo.cli.files import DamagedFile, read_stored, write_stored, write_whole
 from dojo.cli.settings import shelves
 from dojo.grader.catalog import BUNDLED, quest_folders
 from dojo.grader.errors import DojoError
 from dojo.grader.quest import MANIFEST, MAX_SOURCE_BYTES, Files, Quest, load_quest
 
-MARKER = ".dojo.json"
 MARKER_FORMAT = 1
 
 

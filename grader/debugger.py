@@ -66,10 +66,14 @@ def _debugger(files: set[str]) -> Any:
     import pdb
 
     class StudentDebugger(pdb.Pdb):
-        """Steps only through the student's lines, and leaves without a traceback."""
+        """Shows only the student's lines, and leaves without a traceback."""
 
         def stop_here(self, frame: FrameType) -> bool:
             return frame.f_code.co_filename in files and super().stop_here(frame)
+
+        def print_stack_entry(self, entry: tuple[FrameType, int], *rest: Any) -> None:  # type: ignore[override]
+            if entry[0].f_code.co_filename in files:
+                super().print_stack_entry(entry, *rest)
 
         def do_quit(self, arg: str) -> bool | None:
             sys.stdout.flush()

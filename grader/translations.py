@@ -79,6 +79,10 @@ def read_lesson(quest: Quest, lang: str = ENGLISH) -> str:
     return _english_lesson(quest)
 
 
+def has_phrases(quest: Quest, lang: str) -> bool:
+    return bool(_candidates(quest, "quest.{}.toml", lang))
+
+
 def read_phrases(quest: Quest, lang: str) -> Phrases:
     """The translations of a quest's title, hints, mistakes, quiz and check titles."""
     for name in _candidates(quest, "quest.{}.toml", lang):

@@ -108,13 +108,16 @@ class Session:
         outcome = current_backend().submit(self.quest, files, local_report)
         report = self.report = translate_report(outcome.report, self.watcher.translate)
         status = "Press n for the next quest." if report.passed else self._status()
-        self.display.open(lambda: [*receipt_lines(outcome), "", *report_lines(report)], status)
+        self.display.open(
+            lambda: [*receipt_lines(outcome), "", *report_lines(report, hint_first=True)], status
+        )
 
     def _show_report(self) -> None:
         if report := self.report:
             seed = f"Repeat this run: dojo test --seed {report.seed}"
             self.display.open(
-                lambda: [*report_lines(report), "", *wrap(seed, dim=True)], self._status()
+                lambda: [*report_lines(report, hint_first=True), "", *wrap(seed, dim=True)],
+                self._status(),
             )
 
     def _show_lesson(self, task_only: bool) -> None:
