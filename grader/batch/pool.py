@@ -27,6 +27,7 @@ def grade_all(
 ) -> Generator[Result]:
     """Grade with a warm judge on each core. Closing the generator stops them."""
     waiting = enumerate(submissions)
+    working = len(cores)
     turn = threading.Lock()
     stop = threading.Event()
     # Bounded, so that a slow reader of the results holds back the judges and memory stays flat.
@@ -58,7 +59,6 @@ def grade_all(
                 on_graded()
                 yield item
 
-    working = len(cores)
     for core in cores:
         threading.Thread(target=work, args=(core,), daemon=True).start()
     try:

@@ -55,7 +55,7 @@ class Summary:
     def __init__(self) -> None:
         self.scores: Counter[int] = Counter()
         self.mistakes: Counter[str] = Counter()  # students, by the mistake's title
-        self.failed_checks: Counter[str] = Counter()  # those that no known mistake explains
+        self.first_failures: Counter[str] = Counter()  # where no known mistake explains them
         self.not_graded: list[tuple[str, str]] = []  # name and reason
         self.unloadable = self.late = self.noted = self.faults = 0
 
@@ -73,8 +73,7 @@ class Summary:
         elif report.mistakes:
             self.mistakes.update(mistake_titles(report))
         else:
-            failed = (check.title for check in report.failures if check.status != "skipped")
-            self.failed_checks.update(dict.fromkeys(failed, 1))
+            self.first_failures.update(check.title for check in report.failures[:1])
 
     def bands(self) -> dict[str, int]:
         """How many scores fall in each ten, with full marks apart, from the top."""
