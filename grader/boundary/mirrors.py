@@ -106,6 +106,25 @@ _METHODS: dict[str, Any] = {name: _special(name) for name in op.SPECIAL_METHODS}
 }
 
 
+class _ClassNamespace(dict[str, Any]):
+    """A patch looks here for what to put back, so a name that is not local is looked up there."""
+
+    def __init__(self, mirror: type) -> None:
+        super().__init__(type.__dict__["__dict__"].__get__(mirror))
+        self._mirror = mirror
+
+    def __missing__(self, name: str) -> Any:
+        if not op.is_in_namespace(name):
+            raise KeyError(name)
+        return _peer(self._mirror).get(self._mirror, "__dict__")[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            return default
+
+
 class Mirror(ABCMeta):
     """The class of mirrors. Calling one, or reading its attributes, asks the real class."""
 
@@ -124,6 +143,7 @@ class Mirror(ABCMeta):
     def __bool__(cls) -> bool:
         return True
 
+    __dict__ = property(_ClassNamespace)  # type: ignore[assignment]
     __call__ = _call
     __getattr__ = _get
     __delattr__ = _delete

@@ -54,8 +54,13 @@ def get(target: Any, name: str) -> Any:
             co_varnames=value.co_varnames[:count],
         )
     if name == "__dict__":
-        return {key: item for key, item in value.items() if not key.startswith("__")}
+        return {key: item for key, item in value.items() if is_in_namespace(key)}
     return value
+
+
+def is_in_namespace(name: str) -> bool:
+    """What `__dict__` shows. Among the rest is `__builtins__`, which is large."""
+    return not name.startswith("__") or name == "__init__"
 
 
 def special(target: Any, name: str, *args: Any) -> Any:

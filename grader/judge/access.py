@@ -162,7 +162,7 @@ class JudgeSide(Side):
     def _is_authored(self, definition: Any) -> bool:
         """Whether a class or function was written by the quest's author."""
         module = sys.modules.get(getattr(definition, "__module__", None) or "")
-        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._quest)
+        return str(getattr(module, "__file__", "")).startswith(self._quest)
 
 
 def _is_mock(value: Any) -> bool:

@@ -82,6 +82,10 @@ class Imports:
     def is_submodule(self, name: str) -> bool:
         return name in self._names
 
+    def is_asked_by_check(self) -> bool:
+        """Who is reading an attribute. pytest looks at every global of a module as it collects."""
+        return sys._getframe(2).f_code.co_filename.startswith(self.quest)
+
     def read(self, module: str, name: str) -> Any:
         if self.student:
             return self.student.fetch(module, name)
@@ -119,8 +123,7 @@ class Placeholder:
         vars(self).update(imports=imports, origin=(module, name))
 
     def __getattr__(self, name: str) -> NoReturn:
-        # pytest looks at every global of a module, which is no use of it.
-        if sys._getframe(1).f_code.co_filename.startswith(vars(self)["imports"].quest):
+        if vars(self)["imports"].is_asked_by_check():
             self._refuse()
         raise AttributeError(name)
 
@@ -144,8 +147,7 @@ def _proxy(imports: Imports, module: str) -> ModuleType:
         def __getattr__(self, name: str) -> Any:
             if name == "__all__":
                 return _starred(imports.handle(module), sys._getframe(1).f_globals)
-            # pytest asks each global of a test module whether it is a fixture.
-            if is_local(name) or name.startswith(("_pytest", "pytest")):
+            if is_local(name) or not (imports.student or imports.is_asked_by_check()):
                 raise AttributeError(name)
             return imports.read(module, name)
 
@@ -162,6 +164,12 @@ def _proxy(imports: Imports, module: str) -> ModuleType:
             return dir(imports.handle(module))
 
         __doc__ = property(lambda self: imports.handle(module).__doc__)
+
+        @property
+        def __dict__(self) -> Any:  # type: ignore[override]
+            """A patch looks here to learn whether to put a name back or to delete it."""
+            asked = imports.student or imports.is_asked_by_check()
+            return vars(imports.handle(module)) if asked else {}
 
     return Proxy(module)
 

@@ -162,6 +162,8 @@ class Suite:
             with chdir(self._folders[0]):
                 config = pytest_config._prepareconfig(arguments, [plugin, self])
                 session = self._session = pytest.Session.from_config(config)
+                # The unittest plugin reads two options of the debugging one, which is not loaded.
+                config.option.trace = config.option.usepdb = False
                 config._do_configure()
                 config.hook.pytest_sessionstart(session=session)
                 session.perform_collect()
