@@ -105,4 +105,26 @@ SLIPS: dict[str, tuple[str, str]] = {
         "While it is graded, your code has no network, cannot start programs, and can use only "
         "the files in its own folder.",
     ),
+    "bad-request": (
+        "A request that the API refuses",
+        "Call client.chat.completions.create(model=..., messages=[...]), where each message is a "
+        'dict such as {"role": "user", "content": "some text"}.',
+    ),
+    "content-not-text": (
+        "A message's content is not text",
+        'The "content" of a message must be a str. Turn other values into text with json.dumps().',
+    ),
+    "missing-assistant-message": (
+        "The model's request is missing from the history",
+        "Append the model's own message, with its tool_calls, before the results that answer it.",
+    ),
+    "missing-call-id": (
+        "A result does not say which call it answers",
+        'A result is {"role": "tool", "tool_call_id": call.id, "content": text}.',
+    ),
+    "unanswered-call": (
+        "A tool call is left without a result",
+        "One reply can hold several calls. Append one result for each of message.tool_calls, "
+        "right after that message, even when the tool fails.",
+    ),
 }

@@ -193,6 +193,9 @@ class Run:
         if link.stopped:
             error = link.stopped
             self._hangs += error.status == "timeout" or error.mistake == "greedy"
+            error = stage.failure or error
+        elif stage.failure:
+            error = stage.failure
         elif error is None:
             return plain_check(outline, "passed")
         elif skipped:

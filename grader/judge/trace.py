@@ -79,7 +79,9 @@ def _gap(count: int) -> list[Step]:
 
 def _step(call: Call, failure: CheckFailed | None) -> Step:
     text = call.text(call) if call.text else f"{call.name}({_arguments(call.args, call.kwargs)})"
-    if call.raised:
+    if isinstance(call.raised, CheckFailed):
+        outcome = ""
+    elif call.raised:
         outcome = f"raised {show(call.raised)}"
     else:
         outcome = call.outcome(call) if call.outcome else f"returned {show(call.returned)}"

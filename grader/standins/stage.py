@@ -41,6 +41,8 @@ class Stage:
         self.seed = seed
         self.check = check
         self.calls: list[Call] = []
+        # Set by a stand-in, it fails the check even if the student's code catches it.
+        self.failure: BaseException | None = None
 
     @cached_property
     def random(self) -> random.Random:

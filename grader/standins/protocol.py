@@ -1,0 +1,179 @@
+"""What the Chat Completions API, and the `openai` package before it, accept as a request."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dojo.grader.boundary.replies import Part
+from dojo.grader.standins.showing import show
+
+Message = dict[str, Any]
+
+ROLES = ("system", "developer", "user", "assistant", "tool")
+OPTIONS = frozenset(
+    """audio extra_body extra_headers extra_query frequency_penalty function_call functions
+    logit_bias logprobs max_completion_tokens max_tokens messages metadata modalities model
+    moderation n parallel_tool_calls prediction presence_penalty prompt_cache_key
+    prompt_cache_options prompt_cache_retention reasoning_effort response_format
+    safety_identifier seed service_tier stop store stream stream_options temperature timeout
+    tool_choice tools top_logprobs top_p user verbosity web_search_options""".split()  # noqa: SIM905
+)
+_DEEPEST = 50
+
+
+class Refusal(NamedTuple):
+    reason: str
+    mistake: str = "bad-request"
+
+
+class NotJson(Exception):
+    pass
+
+
+def as_json(value: Any, depth: int = 0) -> Any:
+    """A copy of what the package would send for a value. It runs none of the student's code."""
+    if depth > _DEEPEST:
+        raise NotJson("a value that contains itself")
+    if value is None or type(value) in (str, bool, int, float):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, dict | Part):
+        pairs = dict.items(value) if isinstance(value, dict) else vars(value).items()
+        return {as_json(key, depth + 1): as_json(item, depth + 1) for key, item in pairs}
+    for base in (list, tuple, deque):
+        if isinstance(value, base):
+            return [as_json(item, depth + 1) for item in base.__iter__(value)]  # type: ignore[arg-type]
+    raise NotJson(show(value))
+
+
+def text_of(message: Message) -> str:
+    """A message's content as one text, whether it was a string, a list of parts or None."""
+    content = message.get("content")
+    if isinstance(content, list) and all(map(_is_text_part, content)):
+        return "".join(part["text"] for part in content)
+    return "" if content is None else content if isinstance(content, str) else repr(content)
+
+
+def request_faults(body: dict[str, Any]) -> Iterator[Refusal]:
+    """Why a request has no meaning at all. Only the first fault can be relied on."""
+    for name in sorted(body.keys() - OPTIONS):
+        yield Refusal(f"create() has no parameter called {name}.")
+    for name in ("model", "messages"):
+        if name not in body:
+            yield Refusal(f"create() needs {name}=...")
+    if not isinstance(body["model"], str) or not body["model"]:
+        yield Refusal(f"model must be a model's name, not {show(body['model'])}.")
+    messages = body["messages"]
+    if not isinstance(messages, list) or not messages:
+        yield Refusal(f"messages must be a list with at least one message, not {show(messages)}.")
+    for index, message in enumerate(messages):
+        if not isinstance(message, dict) or message.get("role") not in ROLES:
+            yield Refusal(
+                f'messages[{index}] must be a message whose "role" is "system", "user", '
+                f'"assistant" or "tool", not {show(message)}.'
+            )
+    yield from _tool_faults(body)
+
+
+def _tool_faults(body: dict[str, Any]) -> Iterator[Refusal]:
+    tools = body.get("tools")
+    if tools is None:
+        for name in ("tool_choice", "parallel_tool_calls"):
+            if body.get(name) is not None:
+                yield Refusal(f"{name} is allowed only together with tools.")
+        return
+    if not isinstance(tools, list) or not tools:
+        yield Refusal(f"tools must be a list of at least one schema, or left out: {show(tools)}.")
+    for index, tool in enumerate(tools):
+        name = _function_of(tool).get("name")
+        if not isinstance(name, str) or not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
+            yield Refusal(
+                f'tools[{index}] must be a schema, {{"type": "function", "function": '
+                f'{{"name": ...}}}}, not {show(tool)}.'
+            )
+    choice = body.get("tool_choice")
+    if choice not in (None, "none", "auto", "required") and not _function_of(choice):
+        yield Refusal(f'tool_choice must be "none", "auto" or "required", not {show(choice)}.')
+
+
+def history_faults(messages: list[Message]) -> Iterator[Refusal]:
+    """Why the API would refuse these messages. Only the first fault can be relied on."""
+    asked: list[str] = []
+    waiting: list[str] = []
+    for index, message in enumerate(messages):
+        where = f"messages[{index}]"
+        yield from _content_faults(where, message)
+        if message["role"] != "tool":
+            yield from _unanswered(waiting)
+            yield from _call_faults(where, message)
+            asked = [call["id"] for call in message.get("tool_calls") or ()]
+            waiting = list(asked)
+            continue
+        answers = message.get("tool_call_id")
+        if not asked:
+            yield Refusal(
+                f"{where} is a tool's result, but it does not follow an assistant message with "
+                "tool_calls.",
+                "missing-assistant-message",
+            )
+        if answers not in waiting:
+            found = f"has the tool_call_id {show(answers)}" if answers else "has no tool_call_id"
+            wanted = " or ".join(map(show, waiting)) or "no more results"
+            yield Refusal(f"{where} {found}, and the API expects {wanted}.", "missing-call-id")
+        waiting.remove(answers)  # type: ignore[arg-type]
+    yield from _unanswered(waiting)
+
+
+def _unanswered(waiting: list[str]) -> Iterator[Refusal]:
+    if waiting:
+        yield Refusal(
+            "an assistant message with tool_calls must be followed by a tool message for each "
+            f"call. There is none for {', '.join(waiting[:4])}.",
+            "unanswered-call",
+        )
+
+
+def _content_faults(where: str, message: Message) -> Iterator[Refusal]:
+    content = message.get("content")
+    if content is None and message["role"] == "assistant":
+        if not message.get("tool_calls"):
+            yield Refusal(
+                f"{where} is an assistant message with neither content nor tool_calls.",
+                "missing-assistant-message",
+            )
+    elif not isinstance(content, str) and not (
+        isinstance(content, list) and content and all(map(_is_text_part, content))
+    ):
+        yield Refusal(
+            f"the content of {where} must be a string, not {show(content)}.", "content-not-text"
+        )
+
+
+def _call_faults(where: str, message: Message) -> Iterator[Refusal]:
+    calls = message.get("tool_calls")
+    if calls is None:
+        return
+    if not isinstance(calls, list) or not calls or message["role"] != "assistant":
+        yield Refusal(
+            f'{where} has "tool_calls": {show(calls)}. Only an assistant message with at least '
+            "one call may have that key."
+        )
+    for call in calls:
+        function = _function_of(call)
+        parts = (function and call.get("id"), function.get("name"), function.get("arguments"))
+        if not all(isinstance(part, str) for part in parts):
+            yield Refusal(
+                f'each call in {where} needs "id", "type": "function" and "function", which '
+                f'holds "name" and "arguments" as strings. One is {show(call)}.'
+            )
+
+
+def _function_of(value: Any) -> dict[str, Any]:
+    typed = isinstance(value, dict) and value.get("type") == "function"
+    return value["function"] if typed and isinstance(value.get("function"), dict) else {}
+
+
+def _is_text_part(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") == "text" and type(part.get("text")) is str

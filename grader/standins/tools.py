@@ -1,0 +1,68 @@
+"""Tools, and a registry of them, in the shapes that the agent track uses."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any
+
+from dojo.grader.standins.recorder import Recorder, StandIn
+from dojo.grader.standins.showing import show
+from dojo.grader.standins.stage import Call, current
+
+_JSON_TYPES = {int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
+
+
+class Tool(Recorder):
+    """A recorded function with a `schema`, made from its signature and docstring."""
+
+    offers = ("schema",)
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        super().__init__(function, **options)
+        parameters = inspect.signature(function).parameters.values()
+        self.schema = {
+            "type": "function",
+            "function": {
+                "name": self.__name__,
+                "description": inspect.getdoc(function) or "",
+                "parameters": {
+                    "type": "object",
+                    "properties": {
+                        each.name: {"type": _JSON_TYPES.get(each.annotation, "string")}
+                        for each in parameters
+                    },
+                    "required": [each.name for each in parameters if each.default is each.empty],
+                },
+            },
+        }
+
+
+class Registry(StandIn):
+    """`schemas()` for the model, and `call(name, arguments)`, which gives a failure as text."""
+
+    offers = ("schemas", "call")
+    __name__ = "registry"
+
+    def __init__(self, *tools: Tool) -> None:
+        self.tools = {tool.__name__: tool for tool in tools}
+
+    def schemas(self) -> list[dict[str, Any]]:
+        # A copy, since what the student's code changes in a list is changed here too.
+        return [json.loads(json.dumps(tool.schema)) for tool in self.tools.values()]
+
+    def call(self, name: str, arguments: str) -> str:
+        calls = current().calls
+        before = len(calls)
+        try:
+            if name not in self.tools:
+                raise LookupError(f"there is no tool {name}. Use {', '.join(self.tools)}.")
+            result = self.tools[name](**json.loads(arguments))
+        except AssertionError:
+            raise
+        except Exception as error:
+            text = f"Error: {error}"
+            if len(calls) == before:
+                calls.append(Call("registry.call", (name, arguments), {}))
+                calls[-1].outcome = lambda _: f"returned {show(text)}"
+            return text
+        return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
