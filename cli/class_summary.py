@@ -50,8 +50,7 @@ def show_summary(quest: Quest, summary: Summary, seed: int, folder: Path) -> Non
     lines = wrap(f"{quest.manifest.title}: graded {graded} of {total}{late}", bold=True)
     if graded:
         lines += _distribution(summary)
-    unloadable = Counter({"The file could not be loaded": summary.unloadable})
-    lines += _most_common("Most common mistakes", summary.mistakes + unloadable)
+    lines += _most_common("Most common mistakes", summary.mistakes)
     lines += _most_common("First failed check, where no mistake is known", summary.first_failures)
     if summary.not_graded:
         lines += ["", *wrap("Not graded", bold=True, fg="red")]

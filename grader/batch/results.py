@@ -57,7 +57,7 @@ class Summary:
         self.mistakes: Counter[str] = Counter()  # students, by the mistake's title
         self.first_failures: Counter[str] = Counter()  # where no known mistake explains them
         self.not_graded: list[tuple[str, str]] = []  # name and reason
-        self.unloadable = self.late = self.noted = self.faults = 0
+        self.late = self.noted = self.faults = 0
 
     def add(self, result: Result) -> None:
         submission, report = result.submission, result.report
@@ -68,10 +68,10 @@ class Summary:
             self.not_graded.append((submission.name, report.error or ""))
             return
         self.scores[report.score] += 1
-        if report.error:
-            self.unloadable += 1
-        elif report.mistakes:
+        if report.mistakes:
             self.mistakes.update(mistake_titles(report))
+        elif report.error:
+            self.mistakes["The file could not be run"] += 1
         else:
             self.first_failures.update(check.title for check in report.failures[:1])
 

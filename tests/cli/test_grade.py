@@ -22,6 +22,20 @@ CANVAS = {
     "陈雨桐_41066_14_essay.docx": b"words",
     "=1+1.py": (CORPUS / "broken/missing_colon.py").read_bytes(),
 }
+SMALL_QUEST = {
+    "quest.toml": 'format = 1\ntitle = "Small"\n[limits]\ncpu_seconds = 0.5',
+    "starter.py": "def answer(): pass",
+    "hidden/test_answer.py": """
+        import os
+        from problem import answer
+
+        def test_answer():
+            given = answer()
+            if given == "end the judge":
+                os._exit(1)
+            assert given == 42
+    """,
+}
 
 
 def reports(text):
@@ -152,6 +166,21 @@ def test_a_quest_that_cannot_run_is_no_score(dojo):
     assert not any((dojo.cwd / "out").iterdir())
 
 
+def test_a_hang_and_a_lost_judge_cost_nobody_else_and_keep_the_order(dojo):
+    quest = write_files(dojo.cwd / "quest", SMALL_QUEST)
+    answers = {"a": "any(iter(int, 1))", "b": "'end the judge'"} | dict.fromkeys("cdefg", "42")
+    write_files(
+        dojo.cwd / "class",
+        {f"{name}.py": f"def answer(): return {value}" for name, value in answers.items()},
+    )
+
+    run = dojo("grade", quest, "class", "--json")
+
+    assert [line["score"] for line in reports(run.stdout).values()] == [0, None, *[100] * 5]
+    assert run.returncode == 2
+    assert "left 1 without a score" in run.stderr
+
+
 def test_without_confinement_it_grades_only_when_told_to(dojo):
     write_files(dojo.cwd, {"class/al.py": RIGHT})
 
@@ -186,11 +215,12 @@ def test_a_job_that_cannot_be_done_leaves_nothing(dojo, arguments, cause):
 
 
 def test_ctrl_c_leaves_no_process_and_no_table_that_looks_whole(dojo):
-    endless = (CORPUS / "unruly/busy_loop.py").read_bytes()
-    write_files(dojo.cwd / "class", {"a.py": RIGHT} | {f"b{n}.py": endless for n in range(8)})
+    quest = write_files(dojo.cwd / "quest", SMALL_QUEST)
+    endless = {f"b{n}.py": "while True: pass" for n in range(100)}
+    write_files(dojo.cwd / "class", {"a.py": "answer = 1"} | endless)
 
     with dojo.start(
-        "grade", "63", "class", "--json", "--out", "out", stdout=subprocess.PIPE
+        "grade", quest, "class", "--json", "--out", "out", stdout=subprocess.PIPE
     ) as run:
         run.stdout.readline()
         judges = psutil.Process(run.pid).children(recursive=True)
