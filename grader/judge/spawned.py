@@ -7,45 +7,80 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
-from dojo.grader.boundary.channel import Channel
+from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.judge.process import Usage, await_greeting, clean_environment, python_command
 from dojo.grader.sandbox.job import Job
-from dojo.grader.student.runtime import WORK, Setup
+from dojo.grader.student.runtime import Setup
 
 
 class Spawner:
+    """The first process starts at once, so that Python boots while the judge loads pytest."""
+
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
+        self._early: _Interpreter | None = _Interpreter(setup)
 
     def start(self, folder: Path, max_message_bytes: int) -> "SpawnedProcess":
-        return SpawnedProcess(self._setup, folder, max_message_bytes)
+        interpreter, self._early = self._early or _Interpreter(self._setup), None
+        try:
+            return SpawnedProcess(interpreter, folder, max_message_bytes, self._setup.memory_mb)
+        except BaseException:
+            interpreter.close()
+            raise
 
     def close(self) -> None:
-        """Nothing outlives a student process here."""
+        if self._early:
+            self._early.close()
 
 
-class SpawnedProcess:
-    def __init__(self, setup: Setup, folder: Path, max_message_bytes: int) -> None:
-        their_incoming, outgoing = os.pipe()
-        incoming, their_outgoing = os.pipe()
+class _Interpreter:
+    """A new Python that waits to be told its folder."""
+
+    def __init__(self, setup: Setup) -> None:
+        their_incoming, self.outgoing = os.pipe()
+        self.incoming, their_outgoing = os.pipe()
         self._child = subprocess.Popen(
-            python_command("dojo.grader.student", "spawned", setup.to_argument(), str(folder)),
+            python_command("dojo.grader.student", "spawned", setup.to_argument()),
             stdin=their_incoming,
             stdout=their_outgoing,
             stderr=subprocess.DEVNULL,
-            env=clean_environment() | {"TEMP": str(folder / WORK), "TMP": str(folder / WORK)},
+            env=clean_environment(),
+            # On Windows, a process holds on to the folder that it starts in.
+            cwd=os.path.abspath(os.sep),
+            # Ctrl-C is the judge's to handle.
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         os.close(their_incoming)
         os.close(their_outgoing)
-        self.channel = Channel(incoming, outgoing, max_message_bytes)
+
+    def close(self) -> None:
+        """One that has no student code yet ends when it finds its pipe closed."""
+        os.close(self.outgoing)
+        os.close(self.incoming)
+        self._child.wait()
+
+
+class SpawnedProcess:
+    def __init__(
+        self, interpreter: _Interpreter, folder: Path, max_message_bytes: int, memory_mb: int
+    ) -> None:
+        # Imported only now, so that the interpreter boots meanwhile.
+        import psutil
+
+        self._interpreter = interpreter
+        self.channel = Channel(interpreter.incoming, interpreter.outgoing, max_message_bytes)
+        with suppress(Closed):
+            self.channel.send([str(folder)])
         # In a Windows venv the child is a launcher, and this is the pid of the real Python.
         pid, self.confined = await_greeting(self.channel)
         self._process = psutil.Process(pid)
-        self._job = Job(setup.memory_mb) if sys.platform == "win32" else None
-        if self._job:
-            self._job.assign(pid)
+        self._gone = psutil.Error
+        self._job: Job | None = None
+        if sys.platform == "win32":
+            # A school's or an editor's own job may forbid ours. The watchdog then works alone.
+            with suppress(OSError):
+                self._job = Job(memory_mb)
+                self._job.assign(pid)
 
     def usage(self) -> Usage | None:
         try:
@@ -56,20 +91,20 @@ class SpawnedProcess:
                     memory_bytes=self._process.memory_info().rss,
                     threads=self._process.num_threads(),
                     # The other systems call every live process running.
-                    runnable=sys.platform == "linux"
-                    and self._process.status() == psutil.STATUS_RUNNING,
+                    runnable=sys.platform == "linux" and self._process.status() == "running",
                 )
-        except psutil.Error:
+        except self._gone:
             return None
 
     def kill(self) -> None:
         if self._job:
             self._job.close()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
+        with suppress(ProcessLookupError, PermissionError, self._gone):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
     def close(self) -> None:
         self.kill()
-        self._child.wait()
-        self.channel.close()
+        self._interpreter.close()

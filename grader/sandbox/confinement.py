@@ -36,8 +36,7 @@ class Confinement:
 
     def enter(self, scratch: str) -> None:
         """Confine this process, which must have one thread, for good. Raises if a guard fails."""
-        scratch = os.path.realpath(scratch)
-        self._rules.allow(scratch, landlock.WORK)
+        self._rules.allow(f"{scratch}/.", landlock.WORK)
         call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         call("capset", _CAPABILITIES_OF_THIS_PROCESS, _NO_CAPABILITIES)
         self._rules.enforce()

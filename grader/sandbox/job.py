@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import threading
 
 _EXTENDED_LIMITS = 9
 _LIMIT_JOB_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x200, 0x400, 0x2000
@@ -33,6 +34,7 @@ class Job:
     """Windows closes the job when its owner dies, so no student process outlives the judge."""
 
     def __init__(self, memory_mb: int) -> None:
+        self._closing = threading.Lock()
         self._handle = _call("CreateJobObjectW", None, None)
         limits = _ExtendedLimits(job_memory=memory_mb * 1024 * 1024)
         limits.basic.flags = _LIMIT_JOB_MEMORY | _NO_CRASH_DIALOG | _KILL_ON_CLOSE
@@ -53,9 +55,11 @@ class Job:
             _call("CloseHandle", process)
 
     def close(self) -> None:
-        if self._handle:
-            _call("CloseHandle", self._handle)
-            self._handle = 0
+        """Any thread may call this, more than once."""
+        with self._closing:
+            if self._handle:
+                _call("CloseHandle", self._handle)
+                self._handle = 0
 
 
 def _call(function: str, *arguments: object) -> int:

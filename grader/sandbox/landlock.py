@@ -3,8 +3,9 @@
 import os
 import stat
 import struct
+from ctypes import c_long
 
-from dojo.grader.sandbox.kernel import call
+from dojo.grader.sandbox.kernel import call, function, last_error
 
 # Later versions add rights over sockets, which the seccomp filter refuses outright.
 NEWEST_ABI = 6
@@ -69,8 +70,12 @@ class Rules:
         # A ruleset made before the fork would be shared, and collect every child's scratch folder.
         denied = self._denied_by_default
         ruleset = call("syscall", _CREATE_RULESET, denied, len(denied), 0)
+        # There can be hundreds of rules, and making the arguments costs more than the call.
+        number, target, kind, flags = map(c_long, (_ADD_RULE, ruleset, _PATH_BENEATH, 0))
+        syscall = function("syscall")
         for descriptor, rule in self._rules.items():
-            call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
+            if syscall(number, target, kind, rule, flags):
+                raise last_error()
             os.close(descriptor)
         call("syscall", _RESTRICT_SELF, ruleset, 0)
         os.close(ruleset)

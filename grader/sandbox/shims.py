@@ -16,6 +16,8 @@ class Shims:
     def __init__(self, listings: dict[str, list[str]]) -> None:
         self._listings = listings
         self._scratch = ""
+        # getpass.getuser would otherwise look in the list of users, which can't be read.
+        os.environ["USER"] = "student"
         self._real_listdir = os.listdir
         self._replacements: dict[str, Callable[..., Any]] = {
             "listdir": self._listdir,
@@ -44,7 +46,7 @@ class Shims:
 
         def shim(path: "Any", *args: "Any", **options: "Any") -> None:
             real = "" if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
-            if f"{real}/".startswith(f"{self._scratch}/"):
+            if f"{real}/".startswith(f"{os.path.realpath(self._scratch)}/"):
                 os.stat(path)  # A missing file is still an error.
             else:
                 function(path, *args, **options)

@@ -1,9 +1,10 @@
-"""Started by the judge as `python -m dojo.grader.student MODE SETUP [RUN_FOLDER]`."""
+"""Started by the judge as `python -m dojo.grader.student MODE SETUP`."""
 
 import os
 import sys
 
-from dojo.grader.student.runtime import Setup, run_student
+from dojo.grader.boundary.channel import Channel
+from dojo.grader.student.runtime import WORK, Setup, run_student
 
 setup = Setup.from_argument(sys.argv[2])
 if sys.argv[1] == "nursery":
@@ -11,4 +12,7 @@ if sys.argv[1] == "nursery":
 
     fork_on_request(setup)
 else:
-    run_student(setup, sys.argv[3], os.dup(0), os.dup(1), None)
+    [folder] = Channel(0, 1).receive()
+    # Where Windows looks for a home and a user's name.
+    os.environ.update(USERPROFILE=os.path.join(folder, WORK), USERNAME="student")
+    run_student(setup, folder, os.dup(0), os.dup(1), None)

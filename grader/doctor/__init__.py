@@ -1,0 +1,1 @@
+"""Finds out what holds on this machine, by grading code that tries each guard."""

@@ -1,0 +1,53 @@
+"""Every guard, through real grading, on each version of Landlock that users have."""
+
+import json
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+
+from dojo.grader.sandbox import landlock
+
+NOT_EVERYWHERE = runpy.run_path(str(Path(__file__).with_name("attempts.py")))["NOT_EVERYWHERE"]
+
+
+def grade_attempts(installation, expected, *, uid, abi, **env):
+    # Root can read this only by a capability.
+    strangers_file = installation.home / "strangers-file"
+    strangers_file.touch(0o600)
+    if os.getuid() == 0:
+        os.chown(strangers_file, 12345, 12345)
+    script = installation.home / "grade_attempts.py"
+    env["TEACHERS_SECRET"] = "canary"
+
+    result = installation.run(script, expected, strangers_file, uid=uid, abi=abi, env=env)
+
+    assert result.returncode == 0, result.stderr
+    found = json.loads(result.stdout)
+    found["surprises"] = {
+        name: f"{check['status']}: {check['message']} {check['output']} {check['frames']}"
+        for name, check in found["checks"].items()
+        if check["status"] != "passed"
+    }
+    return found
+
+
+@pytest.mark.parametrize("abi", [1, 2, 4, landlock.NEWEST_ABI])
+def test_forbidden_acts_are_refused_and_ordinary_code_works(installation, uid, abi):
+    found = grade_attempts(installation, "refused", uid=uid, abi=abi)
+
+    assert (found["uid"], found["abi"]) == (uid, min(abi, landlock.abi()))
+    assert found["confined"]
+    assert found["surprises"] == {}
+    assert found["reached"] == []
+    assert found["untouched"]
+
+
+def test_the_same_acts_work_unconfined(installation, uid):
+    found = grade_attempts(installation, "worked", uid=uid, abi=1, DOJO_SPAWN="1")
+
+    assert not found["confined"]
+    assert {k: v for k, v in found["surprises"].items() if k not in NOT_EVERYWHERE} == {}
+    assert found["reached"] == ["tcp", "udp", "unix", "abstract"]
+    assert not found["untouched"]
