@@ -2,12 +2,15 @@
 
 import contextlib
 import re
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
 import msgspec
 
 from dojo.cli import records
+from dojo.cli.classes.login import load_login
 from dojo.cli.language import translator
 from dojo.cli.layout import say
 from dojo.cli.records import Submission
@@ -28,6 +31,10 @@ class Listing(msgspec.Struct, kw_only=True):
     difficulty: str
     minutes: int
     prerequisites: list[str]
+    # In a class: the gradebook's score, after any penalty or override, and this student's terms.
+    grade: int | float | None = None
+    deadline: datetime | None = None
+    open: bool = True
 
     @property
     def passed(self) -> bool:
@@ -49,8 +56,13 @@ class Backend(Protocol):
     def fetch(self, name: str) -> Quest:
         """The quest that QUEST means, as a folder on this machine."""
 
-    def submit(self, quest: Quest, files: Files, report: Report) -> Outcome:
-        """Record files, given their report from this machine. Raises unless there is a receipt."""
+    def submit(
+        self, quest: Quest, files: Files, report: Report, tell: Callable[[str], None] | None = None
+    ) -> Outcome:
+        """Record files, given their report from this machine. Raises unless there is a receipt.
+
+        `tell` gets news while the student waits.
+        """
 
     def history(self) -> list[Submission]:
         """Oldest first."""
@@ -86,7 +98,9 @@ class LocalBackend:
     def fetch(self, name: str) -> Quest:
         return resolve_quest(name)
 
-    def submit(self, quest: Quest, files: Files, report: Report) -> Outcome:
+    def submit(
+        self, quest: Quest, files: Files, report: Report, tell: Callable[[str], None] | None = None
+    ) -> Outcome:
         note = "This is recorded on this machine only. No teacher or server has it."
         return Outcome(
             submission=records.add_submission(files, report), report=report, notes=[note]
@@ -121,6 +135,10 @@ def _title(skimmed: Quest, lang: str) -> str:
 
 
 def current_backend() -> Backend:
+    if login := load_login():
+        from dojo.cli.classes.backend import ClassBackend
+
+        return ClassBackend(login)
     return LocalBackend()
 
 

@@ -52,6 +52,7 @@ class Submission(msgspec.Struct, kw_only=True):
     quest: str
     submitted_at: datetime
     score: int | None  # None while a class has yet to grade it
+    set_aside: bool = False  # the class could not grade it, through no fault of the student's
 
 
 def add_submission(files: Files, report: Report) -> Submission:

@@ -75,7 +75,7 @@ def list_quests() -> Response:
 def bundle(quest_id: str) -> Response:
     _student()
     quest = quests.get_quest(site().db, quest_id)
-    headers = {"Dojo-Digest": quest.digest, "Dojo-Version": quest.version}
+    headers = {"Dojo-Version": quest.version}
     return Response(quests.student_bundle(site().db, quest), 200, headers, "application/zip")
 
 
@@ -235,8 +235,15 @@ def _in_brief(submission: Submission) -> dict[str, Any]:
 
 def _in_full(student: Student, submission: Submission) -> dict[str, Any]:
     db = site().db
+    days, worth = 0, None
+    if submission.score is not None:
+        days, worth = grades.lateness(
+            db, student.id, submission.quest_id, submission.submitted_at, submission.score
+        )
     return _in_brief(submission) | {
         "student": student.name,
+        "days_late": days,
+        "after_penalty": worth,
         "place": submissions.place_in_queue(db, submission),
         "report": submissions.report_of(db, submission),
     }

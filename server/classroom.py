@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import make_url
@@ -11,12 +10,13 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from dojo.grader.errors import DojoError
 from dojo.server.course import create_course, get_course
 from dojo.server.publishing import publish_bundled
-from dojo.server.store.database import PATIENCE_SECONDS, Database
+from dojo.server.store.database import Database
 from dojo.server.store.migrate import migrate, revision_of
 from dojo.server.store.schema import REVISION
 
 DATABASE_FILE = "class.sqlite3"
 DATABASE_URL = "DOJO_DATABASE_URL"
+BROKER_URL = "DOJO_BROKER_URL"
 
 
 def open_class(data: Path, *, create: bool = False) -> Database:
@@ -31,6 +31,17 @@ def open_class(data: Path, *, create: bool = False) -> Database:
     return db
 
 
+def broker_url() -> str:
+    """Where workers listen, or "" if the server grades by itself."""
+    url = os.environ.get(BROKER_URL, "").strip()
+    if url and not os.environ.get(DATABASE_URL):
+        raise DojoError(
+            f"{BROKER_URL} is set without {DATABASE_URL}, so no worker could reach the class.",
+            next_step="Set both, or neither.",
+        )
+    return url
+
+
 def locate(data: Path, *, create: bool) -> Database:
     if url := os.environ.get(DATABASE_URL):
         return in_postgresql(url)
@@ -43,15 +54,8 @@ def in_folder(data: Path, *, create: bool = False) -> Database:
         if not create:
             raise _no_class(data)
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        create_file(path)
-    return Database.in_file(path)
-
-
-def create_file(path: Path) -> None:
-    """An empty database that only this user can read, in which readers never block a writer."""
-    path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS)) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")
+        path.touch(mode=0o600)
+    return Database.in_file(path, wal=True)
 
 
 def in_postgresql(address: str) -> Database:
@@ -86,14 +90,14 @@ def prepare(db: Database, *, create: bool) -> None:
         raise database_trouble(error, db) from None
 
 
-def database_trouble(error: DBAPIError, db: Database) -> DojoError:
-    return DojoError(
-        f"Cannot use {db}: {str(error.orig).strip().splitlines()[0]}",
-        next_step="Check that it is a dojo class, that you may write to it, and that the disk "
-        "has room."
-        if db.is_sqlite
-        else f"Check that PostgreSQL is running and that {DATABASE_URL} is right.",
-    )
+def database_trouble(error: DBAPIError, where: object = "the class's database") -> DojoError:
+    reason = str(error.orig).strip().partition("\n")[0]
+    step = f"Check that PostgreSQL is running and that {DATABASE_URL} is right."
+    if isinstance(error.orig, sqlite3.Error):
+        step = (
+            "Check that it is a dojo class, that you may write to it, and that the disk has room."
+        )
+    return DojoError(f"Cannot use {where}: {reason}", next_step=step)
 
 
 def _no_class(where: object) -> DojoError:

@@ -25,6 +25,7 @@ class Course:
     late_penalty: float  # percent of the score for each day, or part of a day, late
     demo: bool
     moved: bool
+    address: str
     public_id: str
     seed_key: str = field(repr=False)
     cookie_key: str = field(repr=False)
@@ -51,6 +52,7 @@ def create_course(connection: Connection) -> None:
             late_penalty=0,
             demo=False,
             moved=False,
+            address="http://127.0.0.1:8000",
             public_id=secrets.token_hex(8),
             seed_key=secrets.token_hex(32),
             cookie_key=secrets.token_hex(32),
@@ -86,6 +88,11 @@ def update_course(
         with db.write() as connection:
             connection.execute(update(course).values(changes))
     return get_course(db)
+
+
+def remember_address(db: Database, url: str) -> None:
+    with db.write() as connection:
+        connection.execute(update(course).values(address=url))
 
 
 def checked_text(text: str, what: str, longest: int) -> str:

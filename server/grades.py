@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from dojo.grader.quest import Files
 from dojo.server.course import checked_percent, checked_text, course_in
 from dojo.server.errors import Refused
-from dojo.server.quests import ClassQuest, open_release
+from dojo.server.quests import ClassQuest, open_release, quest_in
 from dojo.server.store.database import Database, upsert
 from dojo.server.store.schema import adjustments, standings
 from dojo.server.students import Student, write_note
@@ -19,6 +19,10 @@ from dojo.server.students import Student, write_note
 DAY = 86_400
 FULL_MARKS = 100
 MAX_REASON_LENGTH = 1000
+
+EXTENSION = select(adjustments.c.extension).where(
+    adjustments.c.student_id == bindparam("student"), adjustments.c.quest_id == bindparam("quest")
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,19 @@ def grades_in(
 def grades_of(db: Database, student: Student, quests: Iterable[ClassQuest]) -> dict[str, Grade]:
     with db.read() as connection:
         return grades_in(connection, [student.id], quests)[student.id]
+
+
+def lateness(
+    db: Database, student_id: int, quest_id: str, submitted_at: float, score: int
+) -> tuple[int, float]:
+    """How many days late one submission is, and what it is worth."""
+    with db.read() as connection:
+        quest = quest_in(connection, quest_id, hidden=True)
+        if not days_late(submitted_at, quest.deadline):
+            return 0, score
+        extension = connection.scalar(EXTENSION, {"student": student_id, "quest": quest_id})
+    days = days_late(submitted_at, deadline_for(quest, extension))
+    return days, after_penalty(score, days, quest.penalty)
 
 
 def set_extension(db: Database, student: Student, quest: ClassQuest, until: float | None) -> None:

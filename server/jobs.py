@@ -114,6 +114,12 @@ def any_free(db: Database) -> bool:
     return db.value(_NEXT) is not None
 
 
+def any_leased(db: Database) -> bool:
+    """Whether some grader is at work."""
+    held = select(jobs.c.id).where(jobs.c.lease.is_not(None), jobs.c.free_at > Now())
+    return db.value(held.limit(1)) is not None
+
+
 def claim(db: Database) -> Job | None:
     """Lease the first job in line. A live one is graded by the quest as it is now."""
     lease = secrets.token_hex(8)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, delete, func, insert, literal, select, update
 from dojo.server.errors import Refused
 from dojo.server.grades import work_out
 from dojo.server.jobs import REGRADE
-from dojo.server.quests import quest_in
+from dojo.server.quests import ClassQuest, quest_in
 from dojo.server.standings import (
     Attempt,
     Standing,
@@ -111,6 +111,21 @@ def list_regrades(db: Database, quest_id: str) -> list[Regrade]:
     """The latest twenty, newest first."""
     query = _regrades().where(regrades.c.quest_id == quest_id).order_by(regrades.c.id.desc())
     return [Regrade(*row) for row in db.rows(query.limit(20))]
+
+
+def open_regrade(db: Database, quest: ClassQuest) -> Regrade | None:
+    """The regrade by the quest's present checks that is neither applied nor discarded."""
+    query = (
+        _regrades()
+        .join_from(regrades, releases)
+        .where(
+            regrades.c.quest_id == quest.id,
+            regrades.c.state.in_(["preview", "applying"]),
+            releases.c.rules == quest.rules,
+        )
+    )
+    row = db.row(query.order_by(regrades.c.id.desc()))
+    return Regrade(*row) if row else None
 
 
 def preview(db: Database, regrade: Regrade) -> list[Change]:

@@ -15,6 +15,8 @@ from dojo.server.store.database import AnyRow, Database
 from dojo.server.store.paging import PAGE_SIZE, Page, page_of
 from dojo.server.store.schema import MAX_ID, notes, students
 
+EVERYONE = MAX_ID - 1  # as the size of a page
+
 _DETAILS = ("name", "email", "canvas_id", "sis_id", "login", "section")
 _IDENTITIES = ("email", "canvas_id", "login", "sis_id")
 

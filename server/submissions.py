@@ -12,14 +12,13 @@ from dojo.grader.quest import MAX_SOURCE_BYTES, Files
 from dojo.grader.report import Report
 from dojo.server import jobs
 from dojo.server.errors import Refused
-from dojo.server.grades import is_open
+from dojo.server.grades import EXTENSION, is_open
 from dojo.server.quests import ClassQuest, quest_in
 from dojo.server.store.blobs import pack_files, unpack_files, unpack_report
 from dojo.server.store.database import AnyRow, Database
 from dojo.server.store.paging import PAGE_SIZE, Page, page_of
 from dojo.server.store.schema import (
     MAX_ID,
-    adjustments,
     course,
     releases,
     results,
@@ -66,12 +65,7 @@ _BY_KEY = _SUBMISSIONS.add_columns(submissions.c.files).where(
 )
 _TERMS = select(
     course.c.moved,
-    select(adjustments.c.extension)
-    .where(
-        adjustments.c.student_id == bindparam("student"),
-        adjustments.c.quest_id == bindparam("quest"),
-    )
-    .scalar_subquery(),
+    EXTENSION.scalar_subquery(),
     select(func.count())
     .where(_THEIRS, submissions.c.submitted_at > bindparam("since"))
     .scalar_subquery(),

@@ -39,7 +39,11 @@ def command(name: str | None, as_json: bool) -> None:
                 submission.receipt,
                 submission.quest,
                 f"{submission.submitted_at.astimezone():%Y-%m-%d %H:%M}",
-                "waiting" if submission.score is None else str(submission.score),
+                str(submission.score)
+                if submission.score is not None
+                else "with the teacher"
+                if submission.set_aside
+                else "waiting",
             )
             for submission in history
         ]

@@ -31,4 +31,15 @@ def command(as_json: bool) -> None:
         for q in track
     ]
     lines = table(("Quest", "Title", "Level", "Min", "Best"), rows, flexible=1)
+    if terms := [
+        (
+            q.id,
+            f"{q.deadline.astimezone():%Y-%m-%d %H:%M}" if q.deadline else "-",
+            "open" if q.open else "closed",
+            "-" if q.grade is None else str(q.grade),
+        )
+        for q in track
+        if q.deadline or not q.open or q.grade not in (None, q.best_score)
+    ]:
+        lines += ["", *table(("In your class", "Due (your time)", "State", "Grade"), terms, 0)]
     show([*lines, "", "Begin the next one with: dojo start    Or pick one: dojo start QUEST"])

@@ -12,7 +12,8 @@ def command(as_json: bool) -> None:
     """Grade the quest in this folder and record it.
 
     Keeps your source and its report, and gives a receipt. Submit as often as you like: the best
-    score counts. Exits with 0 for full marks and 1 for less.
+    score counts. In a class, the server grades it, and work that could not be sent earlier goes
+    too. Exits with 0 for full marks and 1 for less.
 
     Example: dojo submit
     """
@@ -32,7 +33,7 @@ def command(as_json: bool) -> None:
     quest, files = workspace.quest, workspace.files()
     translate = translator(quest, language())
     local_report = grade(quest, files, new_seed())
-    outcome = current_backend().submit(quest, files, local_report)
+    outcome = current_backend().submit(quest, files, local_report, lambda news: say(news, err=True))
     remember(outcome.report)
     report = translate_report(outcome.report, translate)
     if as_json:

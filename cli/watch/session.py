@@ -105,7 +105,7 @@ class Session:
         files = self.watcher.workspace.files()
         local_report = self._grade(files, new_seed())
         self.display.tell("Submitting...")
-        outcome = current_backend().submit(self.quest, files, local_report)
+        outcome = current_backend().submit(self.quest, files, local_report, self.display.tell)
         report = self.report = translate_report(outcome.report, self.watcher.translate)
         status = "Press n for the next quest." if report.passed else self._status()
         self.display.open(
@@ -114,7 +114,8 @@ class Session:
 
     def _show_report(self) -> None:
         if report := self.report:
-            seed = f"Repeat this run: dojo test --seed {report.seed}"
+            # A class withholds its seed.
+            seed = f"Repeat this run: dojo test --seed {report.seed}" if report.seed else ""
             self.display.open(
                 lambda: [*report_lines(report, hint_first=True), "", *wrap(seed, dim=True)],
                 self._status(),

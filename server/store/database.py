@@ -1,6 +1,8 @@
 """Connections and transactions, which behave alike on SQLite and PostgreSQL."""
 
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -74,8 +76,12 @@ class Database:
             event.listen(self.engine, "connect", _configure_sqlite)
 
     @classmethod
-    def in_file(cls, path: Path) -> "Database":
-        return cls(URL.create("sqlite", database=str(path.absolute())))
+    def in_file(cls, path: Path, *, wal: bool = False) -> "Database":
+        """With `wal`, readers never block the writer, but the database is more than one file."""
+        db = cls(URL.create("sqlite", database=str(path.absolute())))
+        if wal:
+            event.listen(db.engine, "first_connect", _use_wal)
+        return db
 
     def __str__(self) -> str:
         """Where it is, without a password."""
@@ -130,3 +136,17 @@ def upsert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
 def _configure_sqlite(connection: Any, _: Any) -> None:
     # FULL, because a receipt has to survive a power cut.
     connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+
+
+def _use_wal(connection: Any, _: Any) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    # When two processes open a new file at once, SQLite refuses one of them without waiting.
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL").close()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            return

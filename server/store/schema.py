@@ -66,6 +66,7 @@ course = Table(
     _required("late_penalty", Double),
     _required("demo", Boolean),
     _required("moved", Boolean),
+    _required("address", AnyText),  # where it was last served
     _required("public_id", AnyText),
     _required("seed_key", AnyText),
     _required("cookie_key", AnyText),

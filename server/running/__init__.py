@@ -1,0 +1,1 @@
+"""The processes: `dojo serve`, `dojo worker`, and the graders inside them."""

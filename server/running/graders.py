@@ -1,0 +1,196 @@
+"""Threads that take jobs from the queue and grade them: the same in a server and in a worker."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from dojo.grader.errors import DojoError, GraderFault
+from dojo.grader.report import Report
+from dojo.grader.warm import Grader, usable_cores
+from dojo.server import jobs
+from dojo.server.jobs import Job
+from dojo.server.quests import open_release
+from dojo.server.store.database import Database
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1  # finds work whose wake-up was lost, and leases that have run out
+WARM_QUESTS = 4
+IDLE_SECONDS = 600
+RETRY_SECONDS = 1
+TROUBLE_SECONDS = 5
+
+
+class WarmQuests:
+    """One thread's warm judges. Each is a process, so only the latest few are kept."""
+
+    def __init__(self, db: Database, cache: Path, hide: Sequence[Path], cpu: int | None) -> None:
+        self._db, self._cache, self._hide, self._cpu = db, cache, hide, cpu
+        self._warm: dict[int, tuple[Grader, float]] = {}  # the least recently used first
+
+    def grade(self, job: Job) -> Report:
+        if job.release_id in self._warm:
+            grader, _ = self._warm.pop(job.release_id)
+        else:
+            quest = open_release(self._db, self._cache, job.release_id)
+            self.trim(keep=WARM_QUESTS - 1)
+            grader = Grader(quest, secret=True, hide=self._hide, cpu=self._cpu)
+        try:
+            report = grader.grade(job.files, job.seed)
+        except BaseException:
+            grader.close()
+            raise
+        self._warm[job.release_id] = grader, time.monotonic()
+        if not report.confined:
+            raise GraderFault("Student code ran without confinement.")
+        return report
+
+    def can_grade_starter(self, job: Job) -> bool:
+        """If even the starter cannot be graded, the trouble is this machine's."""
+        try:
+            starter = open_release(self._db, self._cache, job.release_id).starter()
+            self.grade(replace(job, files=starter))
+        except Exception:
+            return False
+        return True
+
+    def trim(self, keep: int = WARM_QUESTS) -> None:
+        for release_id, (grader, used) in list(self._warm.items()):
+            if len(self._warm) > keep or time.monotonic() - used > IDLE_SECONDS:
+                del self._warm[release_id]
+                grader.close()
+
+
+class Graders:
+    def __init__(
+        self,
+        db: Database,
+        cache: Path,
+        *,
+        hide: Sequence[Path] = (),
+        count: int | None = None,
+        on_verdict: Callable[[int], None] = lambda submission_id: None,
+    ) -> None:
+        """By default, one grader for each core."""
+        cores = usable_cores()
+        # Pinning is faster, but two processes that each took some cores would take the same ones.
+        cpus: Sequence[int | None] = cores if count is None else [None] * count
+        self._db, self._on_verdict = db, on_verdict
+        self._work = threading.Event()
+        self._stopping, self._stopped = threading.Event(), threading.Event()
+        self._leases: dict[str, Job] = {}
+        self._threads = [
+            threading.Thread(
+                target=self._run, args=[WarmQuests(db, cache, [cache, *hide], cpu)], daemon=True
+            )
+            for cpu in cpus
+        ]
+
+    def __len__(self) -> int:
+        return len(self._threads)
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_leases, daemon=True).start()
+        for thread in self._threads:
+            thread.start()
+
+    def wake(self) -> None:
+        self._work.set()
+
+    def stop(self, patience: float = 10) -> None:
+        """Finish the jobs in hand. Any that outlast `patience` go back to the queue."""
+        self._stopping.set()
+        self._work.set()
+        deadline = time.monotonic() + patience
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        self._stopped.set()
+        for job in list(self._leases.values()):
+            self._attempt(partial(jobs.put_back, self._db, job, pause=0, crashed=False))
+
+    def _run(self, warm: WarmQuests) -> None:
+        busy = False
+        while not self._stopping.is_set():
+            self._work.clear()
+            try:
+                job = jobs.claim(self._db) if busy or jobs.any_free(self._db) else None
+                if busy := job is not None:
+                    self._leases[job.lease] = job
+                    try:
+                        self._grade(job, warm)
+                    finally:
+                        del self._leases[job.lease]
+                elif not self._stopping.is_set():
+                    warm.trim()
+                    self._work.wait(POLL_SECONDS)
+            except Exception as error:
+                log.error("cannot take work", extra={"error": _first_line(error)})
+                self._stopping.wait(RETRY_SECONDS)
+        warm.trim(keep=0)
+
+    def _grade(self, job: Job, warm: WarmQuests) -> None:
+        if job.tries > jobs.MAX_TRIES:
+            self._set_aside(job, f"Grading was cut short {jobs.MAX_TRIES} times.")
+            return
+        started = time.monotonic()
+        try:
+            report = warm.grade(job)
+        except Exception as error:
+            self._after_fault(job, warm, error)
+            return
+        self._store(lambda: jobs.finish(self._db, job, report))
+        self._on_verdict(job.submission_id)
+        elapsed = round((time.monotonic() - started) * 1000)
+        log.info("graded", extra=_about(job) | {"ms": elapsed})
+
+    def _after_fault(self, job: Job, warm: WarmQuests, error: Exception) -> None:
+        fault = error.message if isinstance(error, DojoError) else _first_line(error)
+        # The message may quote a secret check, so it goes to the teacher and not to the log.
+        log.warning("grading failed", extra=_about(job) | {"error": type(error).__name__})
+        broken_quest = isinstance(error, DojoError) and not isinstance(error, GraderFault)
+        if isinstance(error, SQLAlchemyError) or not (broken_quest or warm.can_grade_starter(job)):
+            log.error("cannot grade on this machine", extra={"error": fault.partition("\n")[0]})
+            self._store(lambda: jobs.put_back(self._db, job, pause=TROUBLE_SECONDS, crashed=False))
+            self._stopping.wait(RETRY_SECONDS)
+        elif job.crashes + 1 < jobs.MAX_CRASHES:
+            self._store(lambda: jobs.put_back(self._db, job, pause=RETRY_SECONDS, crashed=True))
+        else:
+            self._set_aside(job, fault)
+
+    def _set_aside(self, job: Job, fault: str) -> None:
+        self._store(lambda: jobs.set_aside(self._db, job, fault))
+        self._on_verdict(job.submission_id)
+        log.error("set aside", extra=_about(job))
+
+    def _keep_leases(self) -> None:
+        while not self._stopped.wait(jobs.LEASE_SECONDS / 4):
+            if held := list(self._leases.values()):
+                self._attempt(lambda: jobs.renew(self._db, held))
+
+    def _store(self, write: Callable[[], object]) -> None:
+        """Outlast a database that is restarting or full, so that finished work is not wasted."""
+        for _ in range(60):
+            if self._attempt(write) or self._stopped.wait(RETRY_SECONDS):
+                return
+
+    def _attempt(self, write: Callable[[], object]) -> bool:
+        try:
+            write()
+        except SQLAlchemyError as error:
+            log.error("cannot use storage", extra={"error": _first_line(error)})
+            return False
+        return True
+
+
+def _about(job: Job) -> dict[str, object]:
+    return {"submission": job.submission_id, "quest": job.quest_id, "regrade": job.regrade_id}
+
+
+def _first_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".partition("\n")[0]

@@ -1,0 +1,163 @@
+"""`dojo serve`: the application, with graders beside it or a broker that wakes workers."""
+
+import logging
+import os
+import shutil
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from pathlib import Path
+
+from flask import Flask
+
+from dojo.server import accounts, jobs
+from dojo.server.app import create_app
+from dojo.server.classroom import DATABASE_FILE, broker_url, in_folder, open_class, prepare
+from dojo.server.course import get_course, remember_address
+from dojo.server.running.graders import Graders
+from dojo.server.running.http import Certificate, listen, serve_http
+from dojo.server.running.logs import log_to_stderr
+from dojo.server.site import Site
+from dojo.server.store.database import Database
+from dojo.server.students import Invitation, count_students
+
+log = logging.getLogger(__name__)
+
+CACHE = "cache"
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    host: str
+    port: int
+    certificate: Certificate | None
+    behind_proxy: bool
+    graders: int | None
+    demo: bool
+    hide: Sequence[Path]
+
+
+@dataclass
+class Opening:
+    """What the teacher needs to know at the start."""
+
+    course: str
+    url: str
+    kept_in: str
+    link: str | None
+    sample: Invitation | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def serve(options: Options, announce: Callable[[Opening], None]) -> None:
+    """Serve until SIGTERM or Ctrl+C."""
+    if options.certificate:
+        options.certificate.context()
+    broker = "" if options.demo else broker_url()
+    listener = listen(options.host, options.port)
+    data, sample, parent = options.data, None, os.getpid()
+    with ExitStack() as cleanup:
+        if options.demo:
+            data = Path(tempfile.mkdtemp(prefix="dojo-demo-"))
+            # gunicorn's child also leaves through here.
+            cleanup.callback(lambda: shutil.rmtree(data, True) if os.getpid() == parent else None)
+            db, sample = _sample_class(data, options)
+        else:
+            db = open_class(data, create=True)
+        opening = _opening(db, listener, options)
+        opening.sample = sample
+        service = ClassService(db, data, broker, options)
+        log_to_stderr()
+        announce(opening)
+        serve_http(listener, service, options.certificate)
+
+
+def _opening(db: Database, listener: socket.socket, options: Options) -> Opening:
+    bound, port = listener.getsockname()[:2]
+    host = socket.gethostname() if ip_address(bound).is_unspecified else options.host
+    url = (
+        f"http{'s' if options.certificate else ''}://{f'[{host}]' if ':' in host else host}:{port}"
+    )
+    remember_address(db, url)
+    link = None if accounts.any_teacher_signed_in(db) else accounts.new_teacher_link(db)
+    opening = Opening(get_course(db).name, url, str(db), link)
+    if not (ip_address(bound).is_loopback or options.certificate or options.behind_proxy):
+        opening.warnings.append(
+            "This is plain HTTP: others on the network can read codes and work, and students "
+            "must log in with --allow-http. For HTTPS, add --cert and --key."
+        )
+    if not db.is_sqlite and (options.data / DATABASE_FILE).exists() and not count_students(db):
+        opening.warnings.append(
+            f"PostgreSQL has no students, and {options.data} holds another class. To bring that "
+            "one over, stop this server and run: dojo class move"
+        )
+    return opening
+
+
+def _sample_class(data: Path, options: Options) -> tuple[Database, Invitation]:
+    from dojo.server.demo import populate
+
+    db = in_folder(data, create=True)
+    prepare(db, create=True)
+    invitations = populate(db, data / CACHE)
+    graders = Graders(db, data / CACHE, hide=[data, *options.hide], count=options.graders)
+    graders.start()
+    try:
+        while jobs.depth(db).live:
+            time.sleep(0.05)
+    finally:
+        graders.stop()
+    return db, invitations[0]
+
+
+class ClassService:
+    """Its methods run in gunicorn's child, since threads and connections don't survive a fork."""
+
+    def __init__(self, db: Database, data: Path, broker: str, options: Options) -> None:
+        self._site = site = Site(db, data / CACHE)
+        self._graders = self._celery = None
+        if broker:
+            from dojo.server.running.broker import celery_app
+
+            self._celery = celery_app(broker, get_course(db).public_id)
+        else:
+            self._graders = Graders(
+                db,
+                site.cache,
+                hide=[data, *options.hide],
+                count=options.graders,
+                on_verdict=site.verdicts.announce,
+            )
+        self._app = create_app(
+            site, https=bool(options.certificate), behind_proxy=options.behind_proxy
+        )
+        db.close()
+
+    def start(self) -> Flask:
+        site = self._site
+        if self._graders is not None:
+            site.wake = self._graders.wake
+            self._graders.start()
+        else:
+            from dojo.server.running.broker import Waker
+
+            site.wake = Waker(self._celery).wake
+        if not site.db.is_sqlite:
+            threading.Thread(target=site.verdicts.listen, args=[site.db], daemon=True).start()
+        log.info("started", extra={"graders": len(self._graders or ())})
+        return self._app
+
+    def stopping(self) -> None:
+        self._site.verdicts.close()
+
+    def stop(self) -> None:
+        if self._graders is not None:
+            self._graders.stop()
+        self._site.db.close()
+        log.info("stopped")

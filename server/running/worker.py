@@ -1,0 +1,46 @@
+"""`dojo worker`: graders that need nothing but the database and the broker."""
+
+import logging
+import signal
+import threading
+from pathlib import Path
+
+from celery.worker import WorkController
+
+from dojo.grader.errors import DojoError
+from dojo.server.classroom import BROKER_URL, DATABASE_URL, broker_url, open_class
+from dojo.server.course import get_course
+from dojo.server.running.broker import WAKE_TASK, celery_app
+from dojo.server.running.graders import Graders
+from dojo.server.running.logs import log_to_stderr
+
+log = logging.getLogger(__name__)
+
+
+def work(home: Path, count: int | None) -> None:
+    """Grade until SIGTERM or Ctrl+C. Quests are unpacked under `home`."""
+    broker = broker_url()
+    if not broker:
+        raise DojoError(
+            f"A worker needs {DATABASE_URL} and {BROKER_URL}.",
+            next_step="Set them as they are set for dojo serve. Without them, dojo serve grades "
+            "by itself and needs no worker.",
+        )
+    db = open_class(home, create=True)
+    app = celery_app(broker, get_course(db).public_id)
+    graders = Graders(db, home / "worker-cache", hide=[home], count=count)
+    app.task(name=WAKE_TASK)(lambda: graders.wake())
+    log_to_stderr()
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    # Unlike Celery's own command, this takes over neither the signals nor the terminal.
+    consumer = WorkController(
+        app=app, pool_cls="solo", without_gossip=True, without_mingle=True, without_heartbeat=True
+    )
+    threading.Thread(target=consumer.start, daemon=True).start()
+    graders.start()
+    log.info("started", extra={"graders": len(graders)})
+    stop.wait()
+    graders.stop()
+    log.info("stopped")

@@ -1,0 +1,46 @@
+"""Copying a whole class, which is what a backup, a restore and a move all are."""
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from dojo.grader.errors import DojoError
+from dojo.server.store.database import Database
+from dojo.server.store.migrate import migrate
+from dojo.server.store.schema import metadata, students
+
+BATCH_ROWS = 200
+BATCH_BYTES = 8_000_000
+
+
+def copy_class(source: Connection, target: Database) -> dict[str, int]:
+    """Copy every row in one transaction, and return how many each table has.
+
+    The target may hold a class without students, as a server that was started too early leaves.
+    """
+    counts = {}
+    with target.write(alone=True) as connection:
+        migrate(connection)
+        if connection.scalar(select(students.c.id).limit(1)):
+            raise DojoError(
+                f"{target} already holds a class with students. Nothing was changed.",
+                next_step="Choose an empty place for the copy.",
+            )
+        for table in reversed(metadata.sorted_tables):
+            connection.execute(delete(table))
+        for table in metadata.sorted_tables:
+            batch, size = [], 0
+            for row in source.execute(select(table).execution_options(yield_per=20)):
+                batch.append(row._asdict())
+                size += sum(len(value) for value in row if isinstance(value, bytes))
+                if len(batch) == BATCH_ROWS or size > BATCH_BYTES:
+                    connection.execute(insert(table), batch)
+                    batch, size = [], 0
+            if batch:
+                connection.execute(insert(table), batch)
+            count = select(func.count()).select_from(table)
+            counts[table.name] = connection.execute(count).scalar_one()
+            if "id" in table.c and table.autoincrement_column is not None and not target.is_sqlite:
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                connection.execute(select(func.setval(sequence, func.max(table.c.id))))
+        if not target.is_sqlite:
+            connection.exec_driver_sql(f"ANALYZE {', '.join(metadata.tables)}")
+    return counts
