@@ -1,0 +1,1 @@
+"""Tools for the authors of quests: making one, importing one, and proving it sound."""

@@ -1,0 +1,163 @@
+"""Proving a quest sound: every problem that it has, in one run."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from dojo.grader.authoring import answers, structure
+from dojo.grader.authoring.bench import Bench
+from dojo.grader.authoring.findings import Audit, Problem
+from dojo.grader.authoring.leaks import leaks
+from dojo.grader.authoring.lessons import check_lesson
+from dojo.grader.authoring.mutation import mutation_test
+from dojo.grader.authoring.places import REFERENCE, check_place, starter_file
+from dojo.grader.authoring.plain import run_plain
+from dojo.grader.authoring.repair import usable_quest
+from dojo.grader.authoring.signatures import mismatches
+from dojo.grader.errors import DojoError, QuestFault
+from dojo.grader.quest import MANIFEST, Quest
+from dojo.grader.translations import translation_problems
+
+SEEDS = 20
+# Plain pytest takes several times as long for a seed, and wrong answers are many.
+_PLAIN_SEEDS = 5
+_WRONG_SEEDS = 3
+
+
+def quests_at(path: Path) -> list[Path]:
+    """The quest that a path means, or the quests in a folder of them."""
+    folder = path.parent if path.name == MANIFEST else path
+    if (folder / MANIFEST).is_file():
+        return [folder]
+    if found := sorted(manifest.parent for manifest in folder.glob(f"*/{MANIFEST}")):
+        return found
+    raise DojoError(
+        f"There is no {MANIFEST} in {path}." if path.is_dir() else f"{path} is not a folder.",
+        next_step="Give the folder of a quest, or make one with: dojo author new my-quest",
+    )
+
+
+def check_quest(
+    path: Path, shelves: Iterable[Path] = (), *, seeds: int = SEEDS, mutate: bool = True
+) -> Audit:
+    """Prerequisites may be bundled, beside the quest, or in the folders `shelves`.
+
+    The seeds are 1, 2, 3 and so on, so the same quest always gets the same answer. Raises
+    DojoError only if the job cannot be done, as when a required package is missing.
+    """
+    path = path.resolve()
+    audit = Audit(quest=path.name)
+    with usable_quest(path) as (quest, problems):
+        audit.problems += problems
+        if quest:
+            audit.problems += structure.prerequisite_problems(quest, [*shelves, path.parent])
+            audit.problems += structure.loose_ends(quest)
+            audit.problems += structure.mistake_problems(quest)
+            missing = list(structure.missing_parts(quest))
+            audit.problems += missing
+        if quest and not missing:
+            try:
+                audit.problems += _read(quest)
+                _run(quest, audit, list(range(1, seeds + 1)), mutate)
+            except QuestFault as fault:
+                audit.problems.append(_located(quest, fault))
+                audit.not_run.append("the answers and the mutants")
+        else:
+            audit.not_run.append("the answers, the lesson and the mutants")
+    audit.problems = sorted(set(audit.problems))
+    audit.sound = not audit.problems
+    return audit
+
+
+def _read(quest: Quest) -> Iterator[Problem]:
+    yield from leaks(quest)
+    if reference := quest.answers("solutions").get(REFERENCE):
+        for file, line, name, message in mismatches(quest.starter(), reference):
+            if name not in getattr(quest.manifest, "loose_signatures", ()):
+                yield Problem(starter_file(quest, file), line, message)
+    yield from (Problem(*problem) for problem in translation_problems(quest))
+
+
+def _run(quest: Quest, audit: Audit, seeds: list[int], mutate: bool) -> None:
+    solutions, mistakes = quest.answers("solutions"), quest.answers("mistakes")
+    reference = solutions.get(REFERENCE, {})
+    audit.solutions, audit.mistakes, audit.seeds = len(solutions), len(mistakes), len(seeds)
+    with Bench(quest) as bench:
+        # First and alone, since nothing else can run if a package is missing.
+        started = bench.grade(quest.starter(), seeds[0])
+        if isinstance(started.exception(), QuestFault) or not started.exception():
+            names = sorted(path.name for path in quest.path.glob("lesson*.md"))
+            for lesson in [bench.submit(check_lesson, quest, name, reference) for name in names]:
+                examples, problems = lesson.result()
+                audit.examples += examples
+                audit.problems += problems
+        starter = started.result()
+        audit.checks = sum(bool(check.points) for check in starter.checks)
+        audit.problems += answers.starter_problems(quest, starter)
+        audit.problems += answers.scoring_problems(quest, starter)
+
+        passing = _run_solutions(quest, audit, bench, seeds)
+        _run_mistakes(quest, audit, bench, seeds[:_WRONG_SEEDS])
+        if mutate and REFERENCE in passing:
+            audit.mutation, problems = mutation_test(quest, reference, bench, seeds[:_WRONG_SEEDS])
+            audit.problems += problems
+        elif mutate:
+            audit.not_run.append("the mutants")
+
+
+def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -> list[str]:
+    """Returns the names of those that always score 100."""
+    solutions, checks = quest.answers("solutions"), structure.check_files(quest)
+    # One that fails at once may be one that hangs, and would do so with every seed.
+    firsts = {name: bench.grade(files, seeds[0]) for name, files in solutions.items()}
+    hopeful = {name: solutions[name] for name, first in firsts.items() if first.result().passed}
+    patience = 60 + 3 * _PLAIN_SEEDS * quest.manifest.limits.total_seconds
+    plain = {
+        name: bench.submit(
+            run_plain,
+            [({**quest.data, **files}, s) for s in seeds[:_PLAIN_SEEDS]],
+            checks,
+            patience,
+        )
+        for name, files in hopeful.items()
+    }
+    visible = [bench.submit(answers.visible_problems, quest, *pair) for pair in hopeful.items()]
+    others = {name: bench.grade_each(files, seeds[1:]) for name, files in hopeful.items()}
+    passing = []
+    for name, first in firsts.items():
+        reports = [future.result() for future in (first, *others.get(name, ()))]
+        audit.problems += answers.right_answer_problems(quest, name, reports)
+        if name in plain:
+            audit.problems += answers.plain_problems(quest, name, plain[name].result(), reports)
+        if all(report.passed for report in reports):
+            passing.append(name)
+    audit.problems += [problem for future in visible for problem in future.result()]
+    return passing
+
+
+def _run_mistakes(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -> None:
+    graded = {n: bench.grade_each(files, seeds) for n, files in quest.answers("mistakes").items()}
+    everything = []
+    for name, futures in graded.items():
+        reports = [future.result() for future in futures]
+        audit.problems += answers.wrong_answer_problems(quest, name, reports)
+        everything += reports
+    said = {problem.message for problem in audit.problems}
+    found = answers.undeclared_diagnoses(quest, everything)
+    audit.problems += [problem for problem in found if problem.message not in said]
+
+
+def _located(quest: Quest, fault: QuestFault) -> Problem:
+    """A fault of the judge's, at the place that its message names."""
+    message = fault.message.replace(str(quest.path / "x")[:-1], "")
+    if found := re.search(r"((?:hidden|secret|data)[/\\][^:]+|visible\.py):(\d+): ", message):
+        return Problem(found[1].replace("\\", "/"), int(found[2]), message.replace(found[0], ""))
+    for file, content in structure.check_files(quest).items():
+        try:
+            if file.endswith(".py"):
+                compile(content, file, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            return Problem(file, error.lineno or 1, f"This is not valid Python: {error.msg}.")
+    if found := re.search(r"check (\S+::\S+)", message):
+        return Problem(*check_place(quest, found[1]), message)
+    return Problem("hidden", 1, message)

@@ -1,0 +1,57 @@
+"""The verdicts of plain pytest, with the answer in the same process as the checks."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from dojo.grader.authoring.running import run, scratch_folder, write_folder
+from dojo.grader.judge.process import python_command
+from dojo.grader.quest import Files
+
+Outcome = Literal["passed", "failed", "skipped"]
+
+
+class Job(Struct):
+    folder: str  # the answer and its data
+    suites: dict[str, str]  # each folder of checks, by what its ids start with
+    seed: int
+
+
+class PlainRun(Struct):
+    outcomes: dict[str, Outcome] = {}  # by id, in the order of running
+    reasons: dict[str, str] = {}  # for what failed or was skipped
+    errors: list[str] = []  # why some checks could not even be collected
+    seconds: dict[str, float] = {}  # of CPU, for each check
+    waited: float = 0  # the longest time that one check spent off the CPU
+    memory_mb: int = 0
+    output_kb: int = 0  # the most that one check printed
+
+
+def run_plain(
+    answers: Sequence[tuple[Files, int]], checks: Files | None, seconds: float
+) -> list[PlainRun]:
+    """One run for each answer and seed.
+
+    `checks` has a quest's hidden/ and secret/. Without it, the tests are among the answer's files.
+    """
+    with scratch_folder() as scratch:
+        suites = {
+            prefix: str(scratch / "checks" / name)
+            for prefix, name in (("", "hidden"), ("secret/", "secret"))
+            if any(path.startswith(f"{name}/") for path in checks or ())
+        }
+        write_folder(scratch / "checks", checks or {})
+        jobs = []
+        for number, (files, seed) in enumerate(answers):
+            folder = str(write_folder(scratch / str(number), files))
+            jobs.append(Job(folder, suites or {"": folder}, seed))
+        (scratch / "jobs").write_bytes(msgspec.json.encode(jobs))
+        (scratch / "runs").touch()
+        command = python_command("dojo.grader.authoring.plain_process")
+        status, output = run(command, scratch, seconds)
+        lines = (scratch / "runs").read_bytes().split(b"\n")[:-1]
+    runs = [msgspec.json.decode(line, type=PlainRun) for line in lines]
+    why = f"pytest was still running after {seconds:g} s." if status is None else "pytest died."
+    return runs + [PlainRun(errors=[f"{why}\n{output}".strip()])] * (len(jobs) - len(runs))

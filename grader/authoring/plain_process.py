@@ -1,0 +1,120 @@
+"""The process behind `run_plain`: it imports pytest once and runs it for each job."""
+
+import contextlib
+import io
+import os
+import sys
+import time
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import psutil
+import pytest
+
+from dojo.grader.authoring.plain import Job, PlainRun
+from dojo.grader.judge import __file__ as judge_file
+from dojo.grader.standins import plugin, stage
+
+_UNUSED_PLUGINS = ("cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise")
+
+
+class Listener:
+    def __init__(self, job: Job) -> None:
+        self.run = PlainRun()
+        self._suites = job.suites
+        self._id = ""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        prefix, root = next(
+            (prefix, root)
+            for prefix, root in self._suites.items()
+            if item.path.is_relative_to(root)
+        )
+        file = item.path.relative_to(root).as_posix()
+        self._id = f"{prefix}{file}::{item.nodeid.partition('::')[2]}"
+        self.run.outcomes[self._id] = "passed"
+        cpu, wall = time.process_time(), time.monotonic()
+        try:
+            return (yield)
+        finally:
+            self.run.seconds[self._id] = used = time.process_time() - cpu
+            self.run.waited = max(self.run.waited, time.monotonic() - wall - used)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        printed = len(report.capstdout) + len(report.capstderr)
+        self.run.output_kb = max(self.run.output_kb, printed // 1024)
+        # A subtest reports under its test's id, and one that fails makes the whole test fail.
+        if not report.passed and self.run.outcomes[self._id] != "failed":
+            self.run.outcomes[self._id] = "failed" if report.failed else "skipped"
+            self.run.reasons[self._id] = _text(report.longreprtext)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.run.errors.append(_text(report.longreprtext))
+
+
+def _text(text: str) -> str:
+    return text[-1500:].encode(errors="backslashreplace").decode().strip()
+
+
+def run_job(job: Job) -> PlainRun:
+    first = next(iter(job.suites.values()))
+    listener, said = Listener(job), io.StringIO()
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stderr(said):
+        patch.setenv("DOJO_SEED", str(job.seed))
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        patch.setattr(sys, "path", [job.folder, first, *sys.path])
+        # Else a suite of one check would keep the random source of the job before.
+        patch.setattr(stage, "_plain", stage.Stage(0, ""))
+        patch.chdir(job.folder)
+        status = pytest.main(
+            [
+                *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
+                *("-c", str(Path(judge_file).with_name("pytest.ini"))),
+                *("--rootdir", first, "--confcutdir", os.path.dirname(first)),
+                *("-qq", "--tb=short", "--assert=plain", "--continue-on-collection-errors"),
+                # Relative, because pytest reads brackets in a path as a test's parameters.
+                *(os.path.relpath(root) for root in job.suites.values()),
+            ],
+            plugins=[plugin, listener],
+        )
+    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        listener.run.errors.append(_text(said.getvalue()) or "pytest found no test to run.")
+    listener.run.memory_mb = _peak_memory() // 2**20
+    _forget_modules(os.path.dirname(job.folder))
+    return listener.run
+
+
+def _forget_modules(folder: str) -> None:
+    def is_inside(module: Any) -> bool:
+        names = getattr(module, "__dict__", {})
+        # A package with no __init__.py has a path and no file.
+        places = [names.get("__file__"), *getattr(names.get("__path__"), "_path", ())]
+        return any(str(place).startswith(folder) for place in places)
+
+    for name in [name for name, module in list(sys.modules.items()) if is_inside(module)]:
+        del sys.modules[name]
+
+
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if psutil.MACOS else 1024)
+
+
+def main() -> None:
+    sys.dont_write_bytecode = True
+    with open("runs", "ab", buffering=0) as runs:
+        for job in msgspec.json.decode(Path("jobs").read_bytes(), type=list[Job]):
+            runs.write(msgspec.json.encode(run_job(job)) + b"\n")
+    # A thread that an answer left running would hold up a normal exit.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
