@@ -6,10 +6,12 @@ from typing import Any
 
 import msgpack
 
-_CHUNK = 32768
+_FIRST_READ, _LATER_READS = 448, 65536  # the first fits Python's small-object allocator
 _HEADER = 4
 # Arithmetic on a larger int could hold the judge inside one uninterruptible C call.
 MAX_INT_BYTES = 512 * 1024
+# msgpack builds a map in one C call too, so colliding keys must have little room.
+LARGEST_MAP = 64
 
 
 class Closed(Exception):
@@ -41,7 +43,7 @@ class Channel:
             raise Closed from None
 
     def receive(self) -> Any:
-        data = self._unread or self._read()
+        data = self._unread or self._read(_FIRST_READ)
         while len(data) < _HEADER:
             data += self._read()
         end = _HEADER + int.from_bytes(data[:_HEADER])
@@ -57,7 +59,7 @@ class Channel:
             data[_HEADER:end],
             ext_hook=_unpack_int,
             unicode_errors="surrogatepass",
-            max_map_len=0,
+            max_map_len=LARGEST_MAP,
             timestamp=2,
         )
 
@@ -65,9 +67,9 @@ class Channel:
         close(self._incoming)
         close(self._outgoing)
 
-    def _read(self) -> bytes:
+    def _read(self, size: int = _LATER_READS) -> bytes:
         try:
-            data = read(self._incoming, _CHUNK)
+            data = read(self._incoming, size)
         except OSError:
             data = b""
         if not data:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from dojo.grader.boundary import encoder, errors, mirrors, values
 from dojo.grader.boundary import operations as op
-from dojo.grader.boundary.containers import ATTRIBUTES, KINDS, kind_of
+from dojo.grader.boundary.containers import ATTRIBUTES, DICT, KINDS, kind_of
 from dojo.grader.boundary.mirrors import Mirror
 from dojo.grader.boundary.table import REFERENCE, Table, Tracked
 
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 class Decoder:
     def __init__(self, table: Table, peer: "Peer") -> None:
         self._table = table
+        self._objects = table.objects
         self._peer = peer
         self._side = peer.side
-        self._local_mirrors: dict[type, type] = {}
+        self._mirrors: dict[type, type] = {}  # the class of the handles, by the far class
         self.names: dict[int, str] = {}  # of far functions, by id(), for a trace to show
         self._readers: dict[int, Callable[..., Any]] = {
             REFERENCE: table.objects.__getitem__,
+            encoder.DICT_ITEMS: self._dict,
             encoder.VALUE: self._value,
             encoder.SHARED_VALUE: self._shared_value,
             encoder.CONTAINER: self._container,
@@ -54,15 +56,28 @@ class Decoder:
         return operation, body
 
     def many(self, wire: Any) -> list[Any]:
-        return [self._tagged(item) if type(item) is list else item for item in wire]
+        items = []
+        for item in wire:
+            if type(item) is list:
+                item = self._objects[item[1]] if item[0] == REFERENCE else self._tagged(item)
+            items.append(item)
+        return items
 
     def one(self, wire: Any) -> Any:
         return self._tagged(wire) if type(wire) is list else wire
 
     def _tagged(self, wire: list[Any]) -> Any:
-        if wire[0] == encoder.TUPLE:
+        tag = wire[0]
+        if tag == encoder.LIST:
+            return self.many(wire[1:])
+        if tag == encoder.TUPLE:
             return tuple(self.many(wire[1:]))
-        return self._readers[wire[0]](*wire[1:])
+        return self._readers[tag](*wire[1:])
+
+    def _dict(self, *items: Any) -> dict[Any, Any]:
+        made: dict[Any, Any] = {}
+        DICT.fill(made, self.many(items))
+        return made
 
     def _value(self, name: str, parts: Any) -> Any:
         return values.build(name, self.many(parts))
@@ -92,7 +107,9 @@ class Decoder:
     def _handle(self, number: int, wire_class: Any, wire_held: Any) -> Any:
         cls, held = self._some_class(wire_class), self.one(wire_held)
         handle: Any
-        if issubclass(cls, BaseException):
+        if cls in self._mirrors:
+            handle = object.__new__(self._mirrors[cls])
+        elif issubclass(cls, BaseException):
             handle = errors.build(cls, held)
         elif issubclass(cls, mirrors.VALUE_BASES):
             base: Any = next(base for base in mirrors.VALUE_BASES if issubclass(cls, base))
@@ -104,9 +121,10 @@ class Decoder:
         elif mirrors.holds_value(cls):
             raise TypeError("a container is never a handle")
         else:
-            handle = object.__new__(cls if type(cls) is Mirror else self._local_mirror(cls))
-            if type(held) is str:
-                self.names[id(handle)] = held
+            mirror = cls if type(cls) is Mirror else mirrors.mirror_of_local(self._peer, cls)
+            handle = object.__new__(self._mirrors.setdefault(cls, mirror))
+        if type(held) is str and cls in self._mirrors:
+            self.names[id(handle)] = held
         self._table.adopt(number, handle)
         return handle
 
@@ -142,11 +160,6 @@ class Decoder:
         if not issubclass(type(cls), type):
             raise TypeError("not a class")
         return cls
-
-    def _local_mirror(self, cls: type) -> type:
-        if cls not in self._local_mirrors:
-            self._local_mirrors[cls] = mirrors.mirror_of_local(self._peer, cls)
-        return self._local_mirrors[cls]
 
 
 def _exactly(cls: type, value: Any) -> Any:

@@ -3,24 +3,34 @@
 None, bools, numbers, text and bytes stand for themselves. All else is a list that starts with a
 tag. Something with an identity is described once, with a number, and is a REFERENCE after that.
 A container's items travel beside the message, so that nesting and cycles need no recursion.
+
+A list or dict that is returned and that the sender has let go of needs no number, since the sender
+can never see it again. Most answers are of that kind, and go inline.
 """
 
 import sys
 import types
+from sys import getrefcount
 from typing import Any
 
 from dojo.grader.boundary import errors, values
+from dojo.grader.boundary.channel import LARGEST_MAP
 from dojo.grader.boundary.containers import ARRAY, ATTRIBUTES, DICT, KINDS, Kind, kind_of
 from dojo.grader.boundary.mirrors import VALUE_BASES, special_names
+from dojo.grader.boundary.operations import RETURN
 from dojo.grader.boundary.side import Side, look_up
 from dojo.grader.boundary.table import Table, Tracked
 
-TUPLE, VALUE, SHARED_VALUE, CONTAINER, HANDLE, CLASS, NAMED = range(1, 8)
+TUPLE, VALUE, SHARED_VALUE, CONTAINER, HANDLE, CLASS, NAMED, LIST, DICT_ITEMS = range(1, 10)
 
 ATOMS = frozenset([type(None), bool, int, float, str, bytes])
 # Sentinels that libraries compare by identity.
 SENTINELS = ("dataclasses._FIELD", "dataclasses.MISSING")
 _ROUTINES = (types.FunctionType, types.MethodType, types.BuiltinFunctionType)
+_TEXT = frozenset([str])
+_DEEPEST_INLINE = 16
+# What `map` counts for an item that only its container holds.
+_UNSHARED = next(map(getrefcount, [[]]))
 
 
 class Withheld:
@@ -34,11 +44,12 @@ class Encoder:
         self._references = table.references
         self._unsent: list[int] = []
         self._withheld: list[type] = []
+        self._handle_types: set[type] = set()  # whose instances are known to cross as handles
 
     def message(self, operation: int, body: tuple[Any, ...]) -> list[Any]:
         table = self._table
         unsent = self._unsent = table.changed() if table.tracked else []
-        wire = self.many(body)
+        wire = self._given_away(body, 0) if operation == RETURN else self.many(body)
         contents = []
         # Encoding the items can add to `unsent`.
         for number in unsent:
@@ -49,7 +60,39 @@ class Encoder:
         return [operation, wire, contents, forgotten]
 
     def many(self, items: Any) -> list[Any]:
-        return [item if type(item) in ATOMS else self.one(item) for item in items]
+        wire = []
+        for item in items:
+            wire.append(
+                item if type(item) in ATOMS else self._references.get(id(item)) or self.one(item)
+            )
+        return wire
+
+    def _given_away(self, items: Any, depth: int) -> list[Any]:
+        """The items of something that the sender no longer holds."""
+        if ATOMS.issuperset(map(type, items)):
+            return [*items]
+        counts = [*map(getrefcount, items)]
+        wire: list[Any] = []
+        for item, count in zip(items, counts):  # noqa: B905
+            cls = type(item)
+            if cls in ATOMS:
+                wire.append(item)
+            elif count > _UNSHARED or depth > _DEEPEST_INLINE:
+                wire.append(self.one(item))
+            elif cls is list:
+                wire.append([LIST, *self._given_away(item, depth + 1)])
+            elif cls is not dict:
+                wire.append(self.one(item))
+            elif (
+                len(item) <= LARGEST_MAP
+                and ATOMS.issuperset(map(type, item.values()))
+                and _TEXT.issuperset(map(type, item))
+            ):
+                wire.append(item)
+            else:
+                keys = self.many(item)
+                wire.append([DICT_ITEMS, *keys, *self._given_away(item.values(), depth + 1)])
+        return wire
 
     def one(self, value: Any) -> Any:
         reference = self._references.get(id(value))
@@ -66,7 +109,7 @@ class Encoder:
             return None
         if issubclass(cls, type):
             return self._class(value)
-        if cls is not types.MethodType:
+        if cls is not types.MethodType and cls not in self._handle_types:
             if described := values.take_apart(value):
                 return [VALUE, described[0], self.many(described[1])]
             kind = kind_of(cls, self._side.shared)
@@ -76,6 +119,8 @@ class Encoder:
                 return self._container(value, kind)
             if name := self._public_name(value):
                 return [NAMED, self._table.add(value), *name]
+            if cls is not types.FunctionType and not self._side.both_have(str(cls.__module__)):
+                self._handle_types.add(cls)
         return self._handle(value)
 
     def _container(self, value: Any, kind: Kind) -> list[Any]:

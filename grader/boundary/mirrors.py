@@ -99,7 +99,6 @@ class _Doc:
 
 
 _METHODS: dict[str, Any] = {name: _special(name) for name in op.SPECIAL_METHODS} | {
-    "__call__": _call,
     "__await__": _await,
     "__eq__": _equality("__eq__"),
     "__ne__": _equality("__ne__"),
@@ -214,6 +213,8 @@ def _make(
     if with_value:
         forwarded -= op.COMPARISONS
     namespace: dict[str, Any] = {name: _METHODS[name] for name in forwarded}
+    if "__call__" in forwarded:
+        namespace["__call__"] = lambda self, /, *args, **named: peer.call(self, args, named)
     namespace |= {"_dojo_peer": peer, "_dojo_holds_value": with_value, "__getattr__": _get}
     # A local base class must not answer for what the far class overrides or the far object holds.
     for base in bases:

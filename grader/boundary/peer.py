@@ -13,6 +13,10 @@ from dojo.grader.boundary.side import Side
 from dojo.grader.boundary.table import Table
 
 
+class TooMany(Exception):
+    """The other side has sent more messages than it may."""
+
+
 class Peer(ABC):
     # What a request's handler may raise that ends the conversation instead of crossing.
     fatal: tuple[type[BaseException], ...] = ()
@@ -25,6 +29,9 @@ class Peer(ABC):
         self.decoder = Decoder(self.table, self)
         self._turn = RLock()
         self._depth = 0
+        self.waiting = False
+        self.messages = 0
+        self.most_messages = float("inf")
 
     @abstractmethod
     def handle(self, operation: int, body: list[Any]) -> Any:
@@ -44,7 +51,9 @@ class Peer(ABC):
     def call(self, function: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         if named:
             return self.request(op.CALL_NAMED, function, args, tuple(named.items()))
-        return self.request(op.CALL, function, *args)
+        with self._turn:
+            self.send(op.CALL, (function, *args))
+            return self.serve()
 
     def get(self, target: Any, name: str) -> Any:
         return self.request(op.GET, target, name)
@@ -56,50 +65,54 @@ class Peer(ABC):
             return self.serve()
 
     def serve(self) -> Any:
-        """Answer requests until a reply comes. The caller holds the turn."""
+        """Answer requests until a reply comes. The caller holds the turn.
+
+        Every callback passes through here twice, so it is one flat loop.
+        """
+        turn = self._turn
         while True:
-            operation, body = self.receive()
-            if operation == op.RETURN:
-                return body[0]
-            if operation == op.RAISE:
-                self.raised_there(*body)
-                raise body[0]
-            self.send(*self._answer(operation, body))
+            self.waiting = True
+            try:
+                operation, body = self.decoder.message(self.channel.receive())
+                self.messages += 1
+                if self.messages > self.most_messages:
+                    raise TooMany
+                if operation == op.RETURN:
+                    return body.pop()
+                if operation == op.RAISE:
+                    raised, beside = body
+                    if not issubclass(type(raised), BaseException):
+                        raise TypeError("only an exception can be raised")
+                    break
+            except Exception as error:
+                self.break_off(error)
+            finally:
+                self.waiting = False
+
+            # The turn is free while the handler runs, so that its threads can make requests.
+            depth = self._depth = self._depth + 1
+            turn.release()
+            try:
+                answer: tuple[Any, ...] = (self.handle(operation, body),)
+                operation = op.RETURN
+            except self.fatal:
+                raise
+            except BaseException as error:
+                operation, answer = op.RAISE, (error, self.raised_here(error))
+            finally:
+                turn.acquire()
+                # A request that came later, on another thread, must be answered first.
+                while self._depth != depth:
+                    turn.release()
+                    sleep(0.001)
+                    turn.acquire()
+                self._depth -= 1
+            self.send(operation, answer)
+        self.raised_there(raised, beside)
+        raise raised
 
     def send(self, operation: int, body: tuple[Any, ...]) -> None:
         try:
             self.channel.send(self.encoder.message(operation, body))
         except Exception as error:
             self.break_off(error)
-
-    def receive(self) -> tuple[int, list[Any]]:
-        try:
-            operation, body = self.decoder.message(self.channel.receive())
-            if operation == op.RETURN:
-                (_,) = body
-            elif operation == op.RAISE:
-                error, _ = body
-                if not issubclass(type(error), BaseException):
-                    raise TypeError("only an exception can be raised")
-        except Exception as error:
-            self.break_off(error)
-        return operation, body
-
-    def _answer(self, operation: int, body: list[Any]) -> tuple[int, tuple[Any, ...]]:
-        # The turn is free while the handler runs, so that its threads can make requests.
-        depth = self._depth = self._depth + 1
-        self._turn.release()
-        try:
-            return op.RETURN, (self.handle(operation, body),)
-        except self.fatal:
-            raise
-        except BaseException as error:
-            return op.RAISE, (error, self.raised_here(error))
-        finally:
-            self._turn.acquire()
-            # A request that came later, on another thread, must be answered first.
-            while self._depth != depth:
-                self._turn.release()
-                sleep(0.001)
-                self._turn.acquire()
-            self._depth -= 1

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 from dojo.grader.boundary import operations as op
 from dojo.grader.boundary.channel import Closed, TooLarge
-from dojo.grader.boundary.peer import Peer
+from dojo.grader.boundary.peer import Peer, TooMany
 from dojo.grader.judge.access import JudgeSide
 from dojo.grader.judge.ambient import Ambient
 from dojo.grader.judge.process import Process
@@ -24,7 +24,8 @@ class Link(Peer):
         self.process = process
         self.scratch = scratch
         self.stopped: Stopped | None = None  # once set, nothing that a check does can pass it
-        self.waiting = False
+        self.most_messages = limits.messages
+        self._callable: dict[int, Any] = {}  # what has been cleared for calling, by id()
         self._limits = limits
         self._ambient = Ambient(str(scratch.work))
         self.begin_check()
@@ -58,11 +59,14 @@ class Link(Peer):
         name = self.decoder.names.get(id(function)) or show(function)
         entry = self.entries.begin(name, args, named)
         try:
-            result = super().call(function, args, named)
+            if named:
+                result = self.request(op.CALL_NAMED, function, args, tuple(named.items()))
+            else:
+                result = self.request(op.CALL, function, *args)
         except BaseException as error:
             entry.raised(error)
             raise
-        entry.returned(result)
+        entry.returned(result, may_change=id(result) in self.table.references)
         return result
 
     def get(self, target: Any, name: str) -> Any:
@@ -71,23 +75,16 @@ class Link(Peer):
             raise TypeError("A check cannot read the globals of the student's code.")
         return super().get(target, name)
 
-    def receive(self) -> tuple[int, list[Any]]:
-        self.messages += 1
-        if self.messages > self._limits.messages:
-            message = f"Your code and the check exchanged over {self._limits.messages} messages."
-            self.stop(Stopped("limit", message, "endless-loop"))
-        self.waiting = True
-        try:
-            return super().receive()
-        finally:
-            self.waiting = False
-
     def handle(self, operation: int, body: list[Any]) -> Any:
+        if operation == op.CALL and body and id(body[0]) in self._callable:
+            return body.pop(0)(*body)
         if operation == op.GIVE_UP:
             self._gave_up(body)
         if not body or type(operation) is not int or operation not in op.HANDLERS:
             self.break_off(ValueError("not a request"))
         if id(body[0]) in self.table.offered and self.side.permits(operation, *body):
+            if operation == op.CALL:
+                self._callable[id(body[0])] = body[0]
             return op.HANDLERS[operation](*body)
         if operation == op.SPECIAL and body[1:] in (["__repr__"], ["__str__"]):
             return f"<{getattr(body[0], '__name__', type(body[0]).__name__)}>"
@@ -101,6 +98,9 @@ class Link(Peer):
     def break_off(self, error: Exception) -> NoReturn:
         if isinstance(error, Closed):
             self.stop(Stopped("crashed", "Your code ended the whole Python process.", "exits"))
+        if isinstance(error, TooMany):
+            message = f"Your code and the check exchanged over {self._limits.messages} messages."
+            self.stop(Stopped("limit", message, "endless-loop"))
         if isinstance(error, TooLarge | MemoryError):
             message = f"Your code gave back a value larger than {self._limits.message_mb} MB."
             self.stop(Stopped("limit", message, "greedy"))

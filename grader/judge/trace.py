@@ -3,6 +3,7 @@
 from collections import deque
 from typing import Any
 
+from dojo.grader.boundary.encoder import ATOMS
 from dojo.grader.report import Step
 from dojo.grader.standins.failures import NOTHING, RETURN, CheckFailed
 from dojo.grader.standins.plain import snapshot
@@ -16,18 +17,34 @@ _LONGEST_TEXT = 300
 
 
 class Entry:
-    """One call of the student's code by the check. Values are shown as they were at the time."""
+    """One call of the student's code by the check.
+
+    Few are ever shown, so only values that could change in the meantime are put in words at once.
+    """
 
     def __init__(self, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> None:
-        self.text = f"{name[:60]}({_arguments(args, named)})"
         self.first_call = len(current().calls)
-        self.outcome = ""
+        self._name, self._args, self._named = name, args, named
+        self._text = self._outcome = ""
+        self._result: Any = None
+        if not all(type(value) in ATOMS or callable(value) for value in (*args, *named.values())):
+            self._text, self._args, self._named = self.text, (), {}
 
-    def returned(self, value: Any) -> None:
-        self.outcome = f"returned {show(value, 150)}"
+    @property
+    def text(self) -> str:
+        return self._text or f"{self._name[:60]}({_arguments(self._args, self._named)})"
+
+    @property
+    def outcome(self) -> str:
+        return self._outcome or f"returned {show(self._result, 150)}"
+
+    def returned(self, value: Any, may_change: bool) -> None:
+        self._result = value
+        if may_change:
+            self._outcome, self._result = self.outcome, None
 
     def raised(self, error: BaseException) -> None:
-        self.outcome = "was stopped" if isinstance(error, Stopped) else f"raised {show(error)}"
+        self._outcome = "was stopped" if isinstance(error, Stopped) else f"raised {show(error)}"
 
 
 class Entries(deque[Entry]):

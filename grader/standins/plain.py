@@ -12,7 +12,13 @@ T = TypeVar("T")
 
 def snapshot(value: T) -> T:
     """A deep copy of the data in a value. Functions and the student's objects stay as they are."""
-    copied: T = value if type(value) in ATOMS else _copy(value, {})
+    data: Any = value
+    cls = type(data)
+    if cls is dict and ATOMS.issuperset(map(type, data.values())):
+        data = data.copy()
+    elif cls not in ATOMS and not (cls is tuple and ATOMS.issuperset(map(type, data))):
+        data = _copy(data, {})
+    copied: T = data
     return copied
 
 
