@@ -7,12 +7,14 @@ import subprocess
 from contextlib import suppress
 
 # Bound by name, because the watchdog reads usage while a check may have patched the os module.
-from os import pread
+from io import FileIO
+from os import listdir, pread
 from pathlib import Path
 
 from dojo.grader.boundary.channel import Channel
 from dojo.grader.errors import GraderFault
 from dojo.grader.judge.process import Usage, await_greeting, clean_environment, python_command
+from dojo.grader.sandbox.unnamed import unnamed_bytes
 from dojo.grader.student.runtime import Setup
 
 
@@ -40,7 +42,7 @@ class Nursery:
         finally:
             os.close(their_incoming)
             os.close(their_outgoing)
-        return ForkedProcess(Channel(incoming, outgoing, max_message_bytes))
+        return ForkedProcess(Channel(incoming, outgoing, max_message_bytes), folder)
 
     def close(self) -> None:
         self._control.close()
@@ -48,7 +50,8 @@ class Nursery:
 
 
 class ForkedProcess:
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, folder: Path) -> None:
+        self._folder = str(folder)
         self.channel = channel
         self._pid, self.confined = await_greeting(channel)
         # psutil would do, but importing it takes longer than grading does.
@@ -59,12 +62,24 @@ class ForkedProcess:
             fields = pread(self._stat, 1024, 0).rpartition(b")")[2].split()
         except OSError:
             return None
+        if fields[0] == b"Z":
+            # Threads can outlive the main one, and Linux then shows nothing of what they use.
+            self.kill()
         return Usage(
             cpu_seconds=(int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
             memory_bytes=int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
             threads=int(fields[17]),
-            runnable=fields[0] == b"R",
+            runnable=fields[0] == b"R" or (fields[17] != b"1" and self._a_thread_is_runnable()),
+            unnamed_bytes=unnamed_bytes(self._pid, self._folder),
         )
+
+    def _a_thread_is_runnable(self) -> bool:
+        with suppress(OSError):
+            for thread in listdir(f"/proc/{self._pid}/task"):
+                with FileIO(f"/proc/{self._pid}/task/{thread}/stat") as stat:
+                    if stat.readall().rpartition(b") ")[2].startswith(b"R"):
+                        return True
+        return False
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):

@@ -18,6 +18,7 @@ class Usage(NamedTuple):
     memory_bytes: int
     threads: int
     runnable: bool  # known to be waiting for a core rather than asleep
+    unnamed_bytes: int = 0  # in files that it has removed and still holds
 
 
 class Process(Protocol):

@@ -1,10 +1,11 @@
 """A run's folder: the copy of the student's files that is graded, and what they print."""
 
 import os
+import sys
 import tempfile
 
 # Bound by name, because the watchdog measures while a check may have patched the os module.
-from os import fstat, scandir
+from os import fstat, lstat, scandir
 from pathlib import Path
 
 from dojo.grader.quest import Files
@@ -84,12 +85,15 @@ class Scratch:
                         if entry.is_dir(follow_symlinks=False):
                             pending.append(entry.path)
                         else:
-                            used += entry.stat(follow_symlinks=False).st_size
+                            # On Windows, the size in a listing is stale while a file is open.
+                            used += lstat(entry.path).st_size
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError:
-                # A folder that cannot be measured could hold anything.
-                return True
+                # A folder that cannot be measured could hold anything. But Windows refuses
+                # access to whatever is being removed.
+                if sys.platform != "win32":
+                    return True
         return entries > MOST_ENTRIES or used > disk_bytes
 
     def close(self) -> None:

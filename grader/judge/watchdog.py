@@ -17,6 +17,9 @@ from dojo.grader.sandbox.support import must_spawn
 from dojo.grader.standins.stage import Stopped
 
 TICK = 0.025
+# A process that has spoken since the last look is more likely to be waiting for a judge that the
+# machine is too busy to run, than asleep of its own accord.
+_TALKING_TICK = TICK / 10
 _MB = 1024 * 1024
 # Loading may import a large package, which no check should be charged for.
 _LOAD_SECONDS = 4
@@ -33,7 +36,7 @@ class Watchdog:
         self._backstop = backstop
         self._link: Link | None = None
         self._spent = 0.0
-        self._begin(limits.cpu_seconds)
+        self._begin(0)
 
     @property
     def out_of_time(self) -> bool:
@@ -46,7 +49,7 @@ class Watchdog:
 
     @contextmanager
     def watching(self, link: Link, *, loading: bool = False) -> Iterator[None]:
-        self._begin(max(self._limits.cpu_seconds, _LOAD_SECONDS if loading else 0))
+        self._begin(_LOAD_SECONDS if loading else 0)
         self._arm_backstop(self._cpu_limit + 2 * _JUDGE_SECONDS)
         self._link = link
         try:
@@ -58,12 +61,13 @@ class Watchdog:
         if reason := self._too_much_output(link):
             link.halt(reason)
 
-    def _begin(self, cpu_limit: float) -> None:
-        self._cpu_limit = cpu_limit
+    def _begin(self, least_seconds: float) -> None:
+        self._cpu_limit = max(self._limits.cpu_seconds, least_seconds)
+        self._wait_limit = max(self._limits.wait_seconds, least_seconds)
         self._judge_start = process_time()
         self._cpu_start: float | None = None
         self._cpu = self._waited = 0.0
-        self._ticks = 0
+        self._ticks = self._messages = 0
 
     def _used(self) -> float:
         return self._cpu + self._waited + process_time() - self._judge_start
@@ -94,15 +98,13 @@ class Watchdog:
             self._cpu_start = usage.cpu_seconds
         cpu = usage.cpu_seconds - self._cpu_start
         if link.waiting and cpu == self._cpu and not usage.runnable:
-            self._waited += TICK
-        self._cpu = cpu
+            self._waited += TICK if link.messages == self._messages else _TALKING_TICK
+        self._cpu, self._messages = cpu, link.messages
         if cpu > self._cpu_limit:
             message = f"Your code was still running after {self._cpu_limit:g} s, and was stopped."
             return Stopped("timeout", message, "endless-loop")
-        if self._waited > limits.wait_seconds:
-            message = (
-                f"Your code was still waiting after {limits.wait_seconds:g} s, and was stopped."
-            )
+        if self._waited > self._wait_limit:
+            message = f"Your code was still waiting after {self._wait_limit:g} s, and was stopped."
             return Stopped("timeout", message, "waits")
         if self._spent + self._used() > limits.total_seconds:
             return Stopped("timeout", out_of_time_message(limits))
@@ -110,7 +112,7 @@ class Watchdog:
             return too_much_memory(limits)
         if usage.threads > limits.threads:
             return _greedy(f"started more than {limits.threads} threads")
-        if link.scratch.is_over(limits.disk_mb * _MB):
+        if link.scratch.is_over(limits.disk_mb * _MB - usage.unnamed_bytes):
             return _greedy(f"wrote more than {limits.disk_mb} MB, or too many files")
         return self._too_much_output(link)
 
