@@ -21,6 +21,7 @@ _watched: dict[tuple[str, str], Any] = {}
 _ALWAYS = {"sys": "stdin stdout stderr", "builtins": "input print open", "time": "sleep time"}
 _seeded = False
 _installed = False
+_seed, _set_state = random.seed, random.setstate
 
 
 def install(with_mock: bool) -> None:
@@ -36,6 +37,19 @@ def install(with_mock: bool) -> None:
 
         if not hasattr(mock._patch.__enter__, "__wrapped__"):
             _wrap(mock._patch, "__enter__", lambda patch: _watch(patch.getter(), patch.attribute))
+
+
+def collected_random_state() -> Any:
+    """Where `random` stands, if a check seeded it while it was imported. A fork reseeds it."""
+    return random.getstate() if _seeded else None
+
+
+def start_random(seed: int, collected_state: Any) -> None:
+    """Checks that draw from the `random` module repeat with the run's seed too."""
+    if collected_state:
+        _set_state(collected_state)
+    else:
+        _seed(seed)
 
 
 def _wrap(cls: type, method: str, notice: Callable[..., None]) -> None:
@@ -115,7 +129,7 @@ class Ambient:
         return [
             ("environ", "", name, *([now[name]] if name in now else []))
             for name in before.keys() | now.keys()
-            if before.get(name) != now.get(name) and name != "PYTEST_CURRENT_TEST"
+            if before.get(name) != now.get(name)
         ]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from dojo.grader.errors import DojoError
+from dojo.grader.judge import ambient
 from dojo.grader.judge.access import JudgeSide
 from dojo.grader.judge.launch import module_names
 from dojo.grader.judge.link import Link
@@ -42,6 +43,9 @@ class Judge:
         self.quest = quest = suite.quest
         self.side = JudgeSide(quest.path, setup.shared, setup.packages, quest.manifest.operators)
         self.functions = starter_functions(quest)
+        # Hashed now, so that it names the checks that were loaded, and no run has to.
+        self.version = quest.version
+        self.random_state = ambient.collected_random_state()
 
 
 class _JudgedStage(Stage):
@@ -76,6 +80,7 @@ class Run:
 
     def grade(self, files: Files, seed: int, only: str | None, fail_fast: bool) -> Report:
         self._files, self._seed = files, seed
+        ambient.start_random(seed, self._judge.random_state)
         outlines = _select(self._suite.outlines, only)
         with self._watchdog.ticking():
             try:

@@ -1,7 +1,5 @@
 """From the checks' verdicts to a report."""
 
-from fractions import Fraction
-
 from dojo.grader.quest import Quest
 from dojo.grader.report import Category, Check, Report
 
@@ -13,24 +11,17 @@ def make_report(quest: Quest, seed: int, checks: list[Check], confined: bool = F
     for check in checks:
         if check.points:
             counted.setdefault(check.category, []).append(check)
-    weights = {
-        name: Fraction(quest.manifest.categories.get(name, 1)) for name in counted if counted[name]
-    }
-    categories, total = [], Fraction()
+    weights = {name: quest.manifest.categories.get(name, 1) for name in counted if counted[name]}
+    categories, total = [], 0.0
     for name, weight in weights.items():
         passed = [check for check in counted[name] if check.status == "passed"]
         most = MAX_SCORE * weight / sum(weights.values())
         earned = most * _points(passed) / _points(counted[name])
         total += earned
         categories.append(
-            Category(
-                name,
-                round(float(earned), 1),
-                round(float(most), 1),
-                len(passed),
-                len(counted[name]),
-            )
+            Category(name, round(earned, 1), round(most, 1), len(passed), len(counted[name]))
         )
+    flawless = bool(categories) and all(each.passed == each.total for each in categories)
     titles = {
         check.mistake: check.mistake_title for check in checks if check.mistake and check.points
     }
@@ -40,8 +31,8 @@ def make_report(quest: Quest, seed: int, checks: list[Check], confined: bool = F
         quest_version=quest.version,
         seed=seed,
         # Rounded down, so that only a run with no failure shows full marks.
-        score=int(total),
-        passed=total == MAX_SCORE,
+        score=MAX_SCORE if flawless else min(int(round(total, 6)), MAX_SCORE - 1),
+        passed=flawless,
         mistakes=list(titles),
         mistake_titles=titles,
         categories=categories,
@@ -50,5 +41,5 @@ def make_report(quest: Quest, seed: int, checks: list[Check], confined: bool = F
     )
 
 
-def _points(checks: list[Check]) -> Fraction:
-    return Fraction(sum(check.points for check in checks))
+def _points(checks: list[Check]) -> float:
+    return sum(check.points for check in checks)

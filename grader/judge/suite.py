@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import pytest
 from _pytest import config as pytest_config
+from _pytest import runner
 from _pytest.assertion import util as assertion_util
-from _pytest.runner import runtestprotocol
 
 from dojo.grader.errors import QuestFault
 from dojo.grader.judge import ambient
@@ -90,6 +90,8 @@ class Suite:
                 sys, "path", [str(self._folders[0]), str(self.quest.path / "data"), *sys.path]
             )
             patch.setattr(assertion_util, "_reprcompare", explain_comparison)
+            # It rewrites an environment variable four times a check, for nobody here to read.
+            patch.setattr(runner, "_update_current_test_var", lambda *_: None)
             patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
             for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
                 patch.delenv(name, raising=False)
@@ -176,7 +178,7 @@ class Suite:
     def run(self, item: pytest.Item, following: pytest.Item | None) -> Result:
         """Run a check. It has passed only if each part of it did, subtests too."""
         self._results = []
-        runtestprotocol(item, log=False, nextitem=following)
+        runner.runtestprotocol(item, log=False, nextitem=following)
         errors = [result for result in self._results if result.error]
         return min(errors, key=lambda result: result.skipped) if errors else Result(None)
 
