@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from dojo.grader.judge.launch import open_launcher, student_setup
+from dojo.grader.judge.plugins import load_pytest
 from dojo.grader.judge.scratch import new_folder, remove_folder
 from dojo.grader.quest import Files, Quest
 from dojo.grader.report import Report
@@ -25,7 +26,8 @@ def grade(
         folder = new_folder()
         stack.callback(remove_folder, folder)
         launcher = stack.enter_context(closing(open_launcher(setup)))
-        # Imported only now, so that pytest loads while the nursery starts.
+        # Only now, so that pytest loads while the nursery starts.
+        load_pytest(quest, secret=False)
         from dojo.grader.judge.run import Judge, Run
         from dojo.grader.judge.suite import Suite
 

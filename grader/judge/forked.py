@@ -4,7 +4,8 @@ import os
 import signal
 import socket
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 # Bound by name, because the watchdog reads usage while a check may have patched the os module.
 from io import FileIO
@@ -43,6 +44,18 @@ class Nursery:
             os.close(their_incoming)
             os.close(their_outgoing)
         return ForkedProcess(Channel(incoming, outgoing, max_message_bytes), folder)
+
+    @contextmanager
+    def on_one_core(self) -> Iterator[None]:
+        allowed = os.sched_getaffinity(0)
+        with suppress(OSError):
+            here = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[36])
+            os.sched_setaffinity(self._process.pid, {here})
+            os.sched_setaffinity(0, {here})
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, allowed)
 
     def close(self) -> None:
         self._control.close()

@@ -18,6 +18,7 @@ import msgspec
 from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.errors import DojoError, GraderFault
 from dojo.grader.judge.launch import open_launcher, student_setup
+from dojo.grader.judge.plugins import load_pytest
 from dojo.grader.judge.scratch import new_folder, remove_folder
 from dojo.grader.quest import load_quest
 from dojo.grader.sandbox.support import must_spawn
@@ -51,7 +52,8 @@ def _serve(channel: Channel) -> None:
     quest = load_quest(Path(path))
     setup = student_setup(quest, hide, _PRELOAD)
     with closing(open_launcher(setup)) as launcher:
-        # Imported only now, so that pytest loads while the nursery starts.
+        # Only now, so that pytest loads while the nursery starts.
+        load_pytest(quest, secret)
         from dojo.grader.judge.run import Judge, Run
         from dojo.grader.judge.suite import Suite
 

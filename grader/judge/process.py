@@ -4,6 +4,7 @@ import os
 import site
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -37,6 +38,9 @@ class Process(Protocol):
 
 class Launcher(Protocol):
     def start(self, folder: Path, max_message_bytes: int) -> Process: ...
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        """The two sides take turns, and waking the other on the same core is much quicker."""
 
     def close(self) -> None: ...
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -22,22 +21,11 @@ from dojo.grader.judge.comparison import explain_comparison
 from dojo.grader.judge.imports import Binding, Imports
 from dojo.grader.judge.launch import module_names
 from dojo.grader.judge.outline import Outline, outline_of_id, outline_of_item
-from dojo.grader.quest import Quest, read_folder
+from dojo.grader.judge.plugins import suite_text, wanted_plugins
+from dojo.grader.quest import Quest
 from dojo.grader.standins import plugin
 
 _ALWAYS = (*pytest_config.essential_plugins, "python", "assertion")
-# Each plugin costs time on every check, so these load only if the suite has one of their words.
-_ON_DEMAND = {
-    "capture": rb"capsys|capfd|capteesys",
-    "logging": rb"caplog",
-    "monkeypatch": rb"monkeypatch",
-    "recwarn": rb"recwarn",
-    "skipping": rb"skip|xfail",
-    "subtests": rb"(?i)subtest",
-    "tmpdir": rb"tmp_path|tmpdir",
-    "legacypath": rb"tmpdir",
-    "unittest": rb"unittest",
-}
 
 
 class Result(NamedTuple):
@@ -62,6 +50,7 @@ class Suite:
         self._folders = [quest.path / "hidden"]
         if secret and (quest.path / "secret").is_dir():
             self._folders.append(quest.path / "secret")
+        self._text = suite_text(quest, secret)
         self._collection_errors: list[BaseException] = []
         self._results: list[Result] = []
         self._session: pytest.Session | None = None
@@ -75,12 +64,6 @@ class Suite:
     def opened(self) -> Iterator["Suite"]:
         if not self._folders[0].is_dir():
             raise QuestFault(f"{self.quest.id} has no hidden/ folder of checks.")
-        self._text = b"".join(
-            content
-            for folder in self._folders
-            for name, content in read_folder(folder).items()
-            if name.endswith(".py")
-        )
         with ExitStack() as stack:
             stack.enter_context(warnings.catch_warnings(action="ignore"))
             stack.enter_context(redirect_stdout(_Nowhere()))
@@ -151,7 +134,7 @@ class Suite:
         """Import the checks afresh. Returns what went wrong."""
         self._end_session()
         self._collection_errors = []
-        wanted = [*_ALWAYS, *(n for n, words in _ON_DEMAND.items() if re.search(words, self._text))]
+        wanted = [*_ALWAYS, *wanted_plugins(self._text)]
         arguments = [
             *(f"-pno:{name}" for name in pytest_config.default_plugins if name not in wanted),
             *("-c", str(Path(__file__).with_name("pytest.ini"))),

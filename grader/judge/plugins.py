@@ -1,0 +1,80 @@
+"""Loading only as much of pytest as a suite needs. Loading all of it is most of a cold run."""
+
+import importlib
+import re
+import sys
+from types import ModuleType
+from typing import Any
+
+from dojo.grader.quest import Quest, read_folder
+
+# A plugin loads only if the suite has one of its words. Each also costs time on every check.
+_ON_DEMAND = {
+    "capture": rb"(?i)capsys|capfd|capteesys|CaptureFixture",
+    "logging": rb"caplog|LogCapture",
+    "monkeypatch": rb"monkeypatch",
+    "recwarn": rb"recwarn",
+    "skipping": rb"skip|xfail",
+    "subtests": rb"(?i)subtest",
+    "tmpdir": rb"tmp_path|tmpdir|TempPath",
+    "legacypath": rb"tmpdir",
+    "unittest": rb"unittest",
+}
+# pytest imports these for its own terminal and for other people's plugins.
+_UNUSED = (
+    "importlib.metadata",
+    *("pygments", "pygments.formatters.terminal", "pygments.lexer", "pygments.util"),
+    *("pygments.lexers.diff", "pygments.lexers.python"),
+    *("_pytest.cacheprovider", "_pytest.doctest", "_pytest.pytester"),
+)
+_SLOW_PLUGINS = ("capture", "logging", "subtests", "tmpdir", "legacypath")
+
+
+def suite_text(quest: Quest, secret: bool) -> bytes:
+    return b"".join(
+        content
+        for folder in ("hidden", "secret")[: 1 + secret]
+        for name, content in read_folder(quest.path / folder).items()
+        if name.endswith(".py")
+    )
+
+
+def wanted_plugins(text: bytes) -> list[str]:
+    return [name for name, words in _ON_DEMAND.items() if re.search(words, text)]
+
+
+def load_pytest(quest: Quest, secret: bool) -> None:
+    """Import pytest, putting off the modules that this suite is not expected to use."""
+    wanted = wanted_plugins(suite_text(quest, secret))
+    # Plugins use each other, so a suite that needs one of these gets them all.
+    plugins = () if set(wanted) & set(_SLOW_PLUGINS) else _SLOW_PLUGINS
+    names = [*_UNUSED, *(f"_pytest.{name}" for name in plugins)]
+    put_off = {name: _PutOff(name) for name in names if name not in sys.modules}
+    sys.modules.update(put_off)
+    if "importlib.metadata" in put_off:
+        vars(importlib)["metadata"] = put_off["importlib.metadata"]
+    try:
+        importlib.import_module("pytest")
+    finally:
+        for name in put_off:
+            del sys.modules[name]
+
+
+class _PutOff(ModuleType):
+    """Answers `from module import name` with something that imports the module when it is used."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _Later(self.__name__, name)
+
+
+class _Later:
+    def __init__(self, module: str, name: str) -> None:
+        self._load = lambda: getattr(importlib.import_module(module), name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._load()(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._load(), name)
