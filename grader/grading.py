@@ -32,5 +32,6 @@ def grade(
         from dojo.grader.judge.suite import Suite
 
         suite = stack.enter_context(Suite(quest, secret=False).opened())
+        stack.enter_context(launcher.on_one_core())
         run = stack.enter_context(closing(Run(Judge(suite, launcher, setup), folder)))
         return run.grade(files, seed, only, fail_fast=False)

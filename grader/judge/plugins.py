@@ -25,9 +25,9 @@ _UNUSED = (
     "importlib.metadata",
     *("pygments", "pygments.formatters.terminal", "pygments.lexer", "pygments.util"),
     *("pygments.lexers.diff", "pygments.lexers.python"),
-    *("_pytest.cacheprovider", "_pytest.doctest", "_pytest.pytester"),
 )
 _SLOW_PLUGINS = ("capture", "logging", "subtests", "tmpdir", "legacypath")
+_NEVER_LOADED_PLUGINS = ("cacheprovider", "doctest", "pytester")
 
 
 def suite_text(quest: Quest, secret: bool) -> bytes:
@@ -47,7 +47,7 @@ def load_pytest(quest: Quest, secret: bool) -> None:
     """Import pytest, putting off the modules that this suite is not expected to use."""
     wanted = wanted_plugins(suite_text(quest, secret))
     # Plugins use each other, so a suite that needs one of these gets them all.
-    plugins = () if set(wanted) & set(_SLOW_PLUGINS) else _SLOW_PLUGINS
+    plugins = () if set(wanted) & set(_SLOW_PLUGINS) else _SLOW_PLUGINS + _NEVER_LOADED_PLUGINS
     names = [*_UNUSED, *(f"_pytest.{name}" for name in plugins)]
     put_off = {name: _PutOff(name) for name in names if name not in sys.modules}
     sys.modules.update(put_off)
@@ -57,7 +57,12 @@ def load_pytest(quest: Quest, secret: bool) -> None:
         importlib.import_module("pytest")
     finally:
         for name in put_off:
-            del sys.modules[name]
+            _withdraw(name)
+
+
+def _withdraw(name: str) -> None:
+    if type(sys.modules.get(name)) is _PutOff:
+        del sys.modules[name]
 
 
 class _PutOff(ModuleType):
@@ -71,7 +76,12 @@ class _PutOff(ModuleType):
 
 class _Later:
     def __init__(self, module: str, name: str) -> None:
-        self._load = lambda: getattr(importlib.import_module(module), name)
+        self._module = module
+        self._name = name
+
+    def _load(self) -> Any:
+        _withdraw(self._module)
+        return getattr(importlib.import_module(self._module), self._name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._load()(*args, **kwargs)

@@ -1,16 +1,22 @@
 """Student processes on Windows and macOS: a new interpreter each, not confined."""
 
+import ctypes
 import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.judge.process import Usage, await_greeting, clean_environment, python_command
 from dojo.grader.sandbox.job import Job
 from dojo.grader.student.runtime import Setup
+
+# Asked for another process's CPU time, Wine gives the asker's. It is right about threads.
+_IN_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
+# The one that `end_with_parent` starts.
+_OUR_THREADS = 0 if sys.platform == "win32" else 1
 
 
 class Spawner:
@@ -27,6 +33,9 @@ class Spawner:
         except BaseException:
             interpreter.close()
             raise
+
+    def on_one_core(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def close(self) -> None:
         if self._early:
@@ -85,16 +94,21 @@ class SpawnedProcess:
     def usage(self) -> Usage | None:
         try:
             with self._process.oneshot():
-                times = self._process.cpu_times()
                 return Usage(
-                    cpu_seconds=times.user + times.system,
+                    cpu_seconds=self._cpu_seconds(),
                     memory_bytes=self._process.memory_info().rss,
-                    threads=self._process.num_threads(),
+                    threads=self._process.num_threads() - _OUR_THREADS,
                     # The other systems call every live process running.
                     runnable=sys.platform == "linux" and self._process.status() == "running",
                 )
         except self._gone:
             return None
+
+    def _cpu_seconds(self) -> float:
+        if _IN_WINE:
+            return sum(thread.user_time + thread.system_time for thread in self._process.threads())
+        times = self._process.cpu_times()
+        return times.user + times.system
 
     def kill(self) -> None:
         if self._job:

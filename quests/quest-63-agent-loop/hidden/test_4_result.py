@@ -1,7 +1,7 @@
 import pytest
 from play import Play, odd_drafts
 
-from dojo.grader.standins import rng, token
+from dojo.grader.standins import rng, same, token
 
 pytestmark = pytest.mark.category("result")
 
@@ -38,14 +38,17 @@ def test_unapproved_draft():
 
 def test_any_kind_of_draft():
     """The "result" is the last draft as it was given, even 0, "" or None."""
-    for draft in odd_drafts():
-        ordinary = isinstance(draft, str) and draft
-        for play in (
-            Play(2, [token("draft"), draft]).run(3),
-            Play(3, [token("draft"), draft]).run(2),
-        ):
-            # A loop that loses an ordinary draft too has another mistake, named above.
-            expect_last_draft(play, None if ordinary else "draft-changed-in-result")
+    # Each ending may have a `return` of its own: on approval, and at the limit.
+    endings = [(2, 3, draft) for draft in odd_drafts()]
+    endings += [(3, 2, draft) for draft in (0, "", None, [], {"title": token("title")})]
+    for approve_at, limit, draft in endings:
+        play = Play(approve_at, [token("draft"), draft]).run(limit)
+        # A loop that loses any draft at the limit has another mistake, which is named above.
+        if approve_at > limit and not same(play.answer("result"), draft):
+            expect_last_draft(Play(approve_at).run(limit), None)
+        expect_last_draft(
+            play, None if isinstance(draft, str) and draft else "draft-changed-in-result"
+        )
 
 
 @pytest.mark.points(2)
