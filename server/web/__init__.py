@@ -1,9 +1,58 @@
-"""The pages."""
+"""The pages. They run no script and load nothing from another site."""
 
-from flask import Blueprint, Response
+from contextlib import suppress
 
-blueprint = Blueprint("web", __name__)
+from flask import Response, g, make_response
+from flask.blueprints import BlueprintSetupState
+from sqlalchemy.exc import SQLAlchemyError
+
+# Importing a module of pages adds its routes.
+from dojo.server.web import (  # noqa: F401
+    course_pages,
+    dashboard_pages,
+    quest_pages,
+    roster_pages,
+    sign_in_pages,
+    student_pages,
+    work_pages,
+)
+from dojo.server.web.access import blueprint, identify, student, teacher
+from dojo.server.web.rendering import prepare_templates, show
+
+__all__ = ["blueprint", "error_page"]
+
+SAFETY_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+blueprint.register_blueprint(student)
+blueprint.register_blueprint(teacher)
+
+
+@blueprint.record_once
+def _configure(state: BlueprintSetupState) -> None:
+    state.app.config.update(
+        # A form stays good for as long as the sign-in that it belongs to.
+        WTF_CSRF_TIME_LIMIT=None,
+        SESSION_REFRESH_EACH_REQUEST=False,
+    )
+    prepare_templates(state.app)
+
+
+@blueprint.after_app_request
+def _add_safety_headers(response: Response) -> Response:
+    if response.mimetype != "application/json":
+        response.headers.update(SAFETY_HEADERS)
+    return response
 
 
 def error_page(status: int, message: str, next_step: str) -> Response:
-    return Response(f"{message}\n{next_step}", status, mimetype="text/plain")
+    # After a 503 the database has just failed, and asking it again would double the wait.
+    if "course" not in g and status != 503:
+        with suppress(SQLAlchemyError):
+            identify()
+    return make_response(show("error", status=status, message=message, next_step=next_step), status)

@@ -1,0 +1,81 @@
+"""The sample class of `dojo serve --demo`.
+
+Its students are made up and their answers are model-written, but no score is: the answers join
+the queue like any others. It has small quests of its own, so that an installed dojo holds no right
+answer to a quest that a real class may be graded on.
+"""
+
+import random
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from dojo.grader.quest import Files, Quest, load_quest
+from dojo.server import grades, quests, submissions
+from dojo.server.course import update_course
+from dojo.server.grades import DAY
+from dojo.server.publishing import publish
+from dojo.server.roster import RosterRow
+from dojo.server.store.database import Database
+from dojo.server.students import Invitation, Student, get_student, import_students
+
+QUESTS = Path(__file__).with_name("demo_quests")
+CLASS_SIZE = 18
+SEED = 7
+HOUR = 3600
+# For each quest in turn: the days until its deadline, and the share of students who have begun.
+TIMETABLE = ((-9, 1.0), (-2, 0.95), (5, 0.85), (12, 0.6))
+# The Thai and the Chinese both say "sample student".
+NAMES = ("Sample {:02}", "Sample {:02} นักเรียนตัวอย่าง", "Sample {:02}", "Sample {:02} 示例学生")
+
+
+def populate(db: Database, cache: Path) -> list[Invitation]:
+    """Fill a new class with samples, queued for grading, and return the students' codes."""
+    course = update_course(db, name="Building Agents (sample)", late_penalty=10, demo=True)
+    for bundled in quests.list_quests(db):
+        quests.update_quest(db, bundled.id, state="hidden")
+    invitations = import_students(db, _roster())
+    people = [get_student(db, invitation.id) for invitation in invitations]
+    now = time.time()
+    chance = random.Random(SEED)
+    work = []
+    for folder, (days, begun) in zip(sorted(QUESTS.glob("demo-*")), TIMETABLE, strict=True):
+        quest = load_quest(folder)
+        publish(db, quest)
+        deadline = course.local(now + days * DAY).replace(hour=17, minute=0, second=0).timestamp()
+        quests.update_quest(db, quest.id, deadline=deadline, show_solution=days < 0)
+        for student in people:
+            if chance.random() < begun:
+                moment = min(deadline + DAY / 2, now - 4 * HOUR) - chance.uniform(0, 3 * DAY)
+                for files in _attempts(quest, chance, passes=chance.random() < begun - 0.15):
+                    moment += chance.uniform(0.1, 0.8) * HOUR
+                    work.append((moment, student, quest.id, files))
+    for number, (moment, student, quest_id, files) in enumerate(sorted(work, key=lambda w: w[0])):
+        submissions.submit(db, student, quest_id, files, key=f"demo-{number}", received_at=moment)
+    _make_exceptions(db, people, now)
+    return invitations
+
+
+def _roster() -> Iterator[RosterRow]:
+    for number in range(1, CLASS_SIZE + 1):
+        name = NAMES[(number - 1) % len(NAMES)].format(number)
+        yield RosterRow(number, name, f"sample{number:02}@example.org")
+
+
+def _attempts(quest: Quest, chance: random.Random, *, passes: bool) -> list[Files]:
+    wrong = list(quest.answers("mistakes").values())
+    # As in a real class, some mistakes are far commoner than others.
+    weights = [3**rank for rank in range(len(wrong))]
+    if passes:
+        slips = chance.choices(wrong, weights, k=chance.randint(0, 1))
+        return [*slips, quest.answers("solutions")["reference"]]
+    if chance.random() < 0.15:
+        [(name, source)] = chance.choice(wrong).items()
+        return [{name: source.replace(b"):\n", b")\n", 1)}] * chance.randint(1, 2)
+    return chance.choices(wrong, weights, k=chance.randint(1, 5))
+
+
+def _make_exceptions(db: Database, people: list[Student], now: float) -> None:
+    first, second, *_ = quests.list_quests(db)
+    grades.set_override(db, people[5], first, 90, "A sample override: explained the work in class.")
+    grades.set_extension(db, people[2], second, now + 3 * DAY)

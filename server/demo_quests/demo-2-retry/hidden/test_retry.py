@@ -1,0 +1,64 @@
+from problem import ask
+
+from dojo.grader.standins import RETURN, Scripted, fail, rng, token
+
+
+def model_that(*replies):
+    return Scripted(*replies, name="model", label="try", budget=8, runaway="never-gives-up")
+
+
+def outcome(model, *tries):
+    try:
+        return ask(model, token("prompt"), *tries)
+    except (TimeoutError, PermissionError) as error:
+        return error
+
+
+def test_first_answer():
+    """A model that answers is asked once."""
+    answer = token("answer")
+    model = model_that(answer)
+    assert outcome(model) == answer
+    assert len(model.calls) == 1
+
+
+def test_second_answer():
+    """After a timeout, the model is asked again."""
+    answer = token("answer")
+    assert outcome(model_that(TimeoutError("busy"), answer)) == answer
+
+
+def test_every_try_is_used():
+    """A model that always times out is asked exactly `tries` times."""
+    tries, model = rng().randint(3, 5), model_that(TimeoutError("busy"))
+    outcome(model, tries)
+    if len(model.calls) != tries:
+        fail(
+            f"With tries={tries}, the model was asked {len(model.calls)} times.",
+            mistake="one-try-short" if len(model.calls) == tries - 1 else None,
+        )
+
+
+def test_last_timeout():
+    """The last timeout reaches the caller."""
+    if not isinstance(outcome(model_that(TimeoutError("busy"))), TimeoutError):
+        fail(
+            "Every try timed out, but ask returned as if all were well.",
+            mistake="hides-failure",
+            at=RETURN,
+            note="expected a TimeoutError",
+        )
+
+
+def test_other_errors():
+    """Any other error reaches the caller at once."""
+    model = model_that(PermissionError("wrong key"), token("answer"))
+    result = outcome(model)
+    if len(model.calls) > 1:
+        fail(
+            "The model was asked again after a PermissionError.",
+            mistake="retries-everything",
+            at=model.calls[1],
+            note="expected no more calls",
+        )
+    assert isinstance(result, PermissionError)

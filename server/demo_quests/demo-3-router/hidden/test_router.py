@@ -1,0 +1,44 @@
+from problem import route
+
+from dojo.grader.standins import Scripted, fail, token
+
+
+def expect(label, name, mistake=None):
+    answers = {known: token("answer") for known in ("billing", "general")}
+    experts = {known: Scripted(answer, name=known) for known, answer in answers.items()}
+    classify = Scripted(label, name="classify")
+    try:
+        answer = route(token("question"), classify, experts)
+    except KeyError:
+        answer = None
+    if answer != answers[name]:
+        wrong = next((call for expert in experts.values() for call in expert.calls), None)
+        fail(
+            f"The label was {label!r}, so the {name} expert should have answered.",
+            mistake=mistake,
+            at=wrong,
+            note=f"expected a call of {name}",
+        )
+    return classify
+
+
+def test_known_label():
+    """The expert with that label answers."""
+    expect("billing", "billing")
+
+
+def test_untidy_label():
+    """Capitals and spaces in a label do not matter."""
+    expect(" Billing\n", "billing", "label-not-tidied")
+
+
+def test_unknown_label():
+    """An unknown label goes to the general expert."""
+    expect(token("label"), "general", "trusts-label")
+
+
+def test_one_call():
+    """The model is asked once."""
+    calls = expect("billing", "billing").calls
+    if len(calls) > 1:
+        fail("classify was called again.", mistake="asks-twice", at=calls[1], note="one too many")

@@ -1,0 +1,3 @@
+def route(question, classify, experts):
+    label = classify(question).strip().lower()
+    return experts[label](question)

@@ -1,0 +1,104 @@
+"""A quest's terms, its lesson and its regrades."""
+
+from flask import flash, request
+from werkzeug import Response
+
+from dojo.server import dashboard, quests, regrades, submissions
+from dojo.server.quests import ClassQuest
+from dojo.server.site import site
+from dojo.server.store.paging import Page
+from dojo.server.web import forms
+from dojo.server.web.access import go, teacher
+from dojo.server.web.lessons import lesson_of
+from dojo.server.web.rendering import ROWS, show
+
+
+@teacher.get("/quests/<quest_id>/settings")
+def quest_settings(quest_id: str) -> str:
+    return show("teacher/quest_settings", quest=_quest(quest_id))
+
+
+@teacher.post("/quests/<quest_id>/settings")
+@forms.form_on(quest_settings)
+def change_quest(quest_id: str) -> Response:
+    quest = _quest(quest_id)
+    quests.update_quest(
+        site().db,
+        quest.id,
+        state=forms.text("state"),
+        deadline=forms.moment("deadline", quest.deadline),
+        closes_at=forms.moment("closes_at", quest.closes_at),
+        late_penalty=forms.number("late_penalty", "A late penalty"),
+        show_solution="show_solution" in request.form,
+    )
+    flash("Saved. Grades already follow the new terms.")
+    return go("teacher.quest_settings", quest_id=quest.id)
+
+
+@teacher.get("/quests/<quest_id>/submissions")
+def quest_submissions(quest_id: str) -> str:
+    quest = _quest(quest_id)
+    page = submissions.list_submissions(
+        site().db, quest_id=quest.id, page=forms.page_number(), size=ROWS
+    )
+    return show("teacher/quest_submissions", quest=quest, page=page)
+
+
+@teacher.get("/quests/<quest_id>/lesson")
+def quest_lesson(quest_id: str) -> str:
+    quest = _quest(quest_id)
+    return show("teacher/quest_lesson", quest=quest, lesson=lesson_of(quest))
+
+
+@teacher.get("/quests/<quest_id>/regrades")
+def quest_regrades(quest_id: str) -> str:
+    db, quest = site().db, _quest(quest_id)
+    return show(
+        "teacher/quest_regrades",
+        quest=quest,
+        summary=dashboard.summaries(db, [quest])[0],
+        regrades=regrades.list_regrades(db, quest.id),
+    )
+
+
+@teacher.post("/quests/<quest_id>/regrades")
+@forms.form_on(quest_regrades)
+def start_regrade(quest_id: str) -> Response:
+    started = regrades.start_regrade(site().db, quest_id, everything="everything" in request.form)
+    site().wake()
+    return go("teacher.regrade", regrade_id=started.id)
+
+
+@teacher.get("/regrades/<int:regrade_id>")
+def regrade(regrade_id: int) -> str:
+    db = site().db
+    found = regrades.get_regrade(db, regrade_id)
+    changes = [] if found.waiting else regrades.preview(db, found)
+    number = max(1, forms.page_number())
+    end = number * ROWS
+    return show(
+        "teacher/regrade",
+        quest=_quest(found.quest_id),
+        regrade=found,
+        page=Page(changes[end - ROWS : end], number, more=len(changes) > end),
+        gain=sum(change.after > change.before for change in changes),
+        lose=sum(change.after < change.before for change in changes),
+    )
+
+
+@teacher.post("/regrades/<int:regrade_id>/apply")
+@forms.form_on(regrade)
+def apply_regrade(regrade_id: int) -> Response:
+    regrades.apply_regrade(site().db, regrade_id)
+    return go("teacher.regrade", regrade_id=regrade_id)
+
+
+@teacher.post("/regrades/<int:regrade_id>/discard")
+@forms.form_on(regrade)
+def discard_regrade(regrade_id: int) -> Response:
+    regrades.discard_regrade(site().db, regrade_id)
+    return go("teacher.regrade", regrade_id=regrade_id)
+
+
+def _quest(quest_id: str) -> ClassQuest:
+    return quests.get_quest(site().db, quest_id, hidden=True)

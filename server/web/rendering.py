@@ -1,0 +1,91 @@
+"""What every template can use, and the style sheet."""
+
+import hashlib
+import time
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, Response, g, render_template, request, url_for
+from flask_wtf.csrf import generate_csrf
+from jinja2 import StrictUndefined
+
+from dojo.grader.slips import SLIPS
+from dojo.server import grades
+from dojo.server.quests import ClassQuest
+from dojo.server.web.access import blueprint, course, url
+from dojo.server.web.forms import moment_field
+from dojo.templates import FOLDER
+
+# A list shows this many rows, which even a small class fills: so a large one costs no more.
+ROWS = 25
+
+_ASSETS = {
+    "site.css": ("text/css", ["web/site.css", "web/charts.css", "report.css"]),
+    "icon.svg": ("image/svg+xml", ["web/icon.svg"]),
+}
+
+
+def show(template: str, /, **values: Any) -> str:
+    return render_template(f"web/{template}.html", **values)
+
+
+def prepare_templates(app: Flask) -> None:
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(
+        url=url,
+        asset_url=lambda name: url("asset", name=name, v=_asset(name)[1]),
+        page_url=_page_url,
+        csrf_token=generate_csrf,
+        mistake_title=_mistake_title,
+        days_late=grades.days_late,
+        is_open=lambda quest, extension=None: grades.is_open(quest, extension, time.time()),
+    )
+    app.jinja_env.filters.update(
+        date=_date, ago=_ago, moment_field=moment_field, figure=_figure, counted=_counted
+    )
+
+
+@blueprint.get("/static/<any('site.css', 'icon.svg'):name>")
+def asset(name: str) -> Response:
+    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(_asset(name)[0], headers=headers, mimetype=_ASSETS[name][0])
+
+
+@cache
+def _asset(name: str) -> tuple[bytes, str]:
+    """Its content, and a hash for its address, so that an upgrade is seen at once."""
+    content = b"\n".join((FOLDER / part).read_bytes() for part in _ASSETS[name][1])
+    return content, hashlib.sha256(content).hexdigest()[:10]
+
+
+def _page_url(number: int) -> str:
+    """Another page of the list that is being shown, with the same search."""
+    path = url_for(g.get("endpoint") or request.endpoint or "", **request.view_args or {})
+    return f"{path}?{urlencode(request.args.to_dict() | {'page': number})}"
+
+
+def _mistake_title(quest: ClassQuest, mistake: str) -> str:
+    return quest.mistakes.get(mistake) or SLIPS.get(mistake, (mistake,))[0]
+
+
+def _date(moment: float) -> str:
+    local = course().local(moment)
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def _ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, size in (("day", grades.DAY), ("hour", 3600), ("minute", 60)):
+        if abs(seconds) >= size:
+            span = _counted(int(abs(seconds) / size), unit)
+            return f"{span} ago" if seconds > 0 else f"in {span}"
+    return "just now" if seconds >= 0 else "in under a minute"
+
+
+def _figure(number: float | None) -> str:
+    return "" if number is None else f"{number:,.2f}".rstrip("0").rstrip(".")
+
+
+def _counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,161 @@
+"""The students: their codes, their grades and the exceptions made for them."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+import msgspec
+from flask import flash, request
+from sqlalchemy import exists
+from werkzeug import Response
+
+from dojo.grader.errors import DojoError
+from dojo.grader.spreadsheet import csv_line
+from dojo.server import accounts, grades, quests, students, submissions
+from dojo.server.errors import Refused
+from dojo.server.quests import ClassQuest
+from dojo.server.roster import Roster, read_roster
+from dojo.server.site import site
+from dojo.server.store import schema
+from dojo.server.students import Invitation, Student
+from dojo.server.web import forms
+from dojo.server.web.access import go, teacher
+from dojo.server.web.course_pages import csv_file
+from dojo.server.web.rendering import ROWS, show
+from dojo.server.web.work_pages import quests_by_id
+
+RECENT = 10
+
+
+@teacher.get("/students")
+def roster() -> str:
+    db = site().db
+    page = students.list_students(
+        db, search=forms.search_words(), page=forms.page_number(), size=ROWS
+    )
+    return show("teacher/roster", page=page, class_size=students.count_students(db))
+
+
+@teacher.post("/students/import")
+@forms.form_on(roster)
+def import_roster() -> str:
+    upload = request.files.get("roster")
+    if not upload:
+        raise Refused("invalid", "No file was chosen.", "Choose your roster, then press Import.")
+    return _import(read_roster(upload.read(), upload.filename or "The file"))
+
+
+@teacher.post("/students/add")
+@forms.form_on(roster)
+def add_student() -> str:
+    """As a roster of one, so that the same rules apply."""
+    typed = io.StringIO()
+    csv.writer(typed).writerows([("name", "email"), (forms.text("name"), forms.text("email"))])
+    try:
+        found = read_roster(typed.getvalue().encode(), "")
+    except DojoError:
+        raise Refused("invalid", "A student needs a name and an email address.") from None
+    return _import(found)
+
+
+@teacher.post("/students/unused-codes")
+def replace_unused_codes() -> str:
+    """For when the page of codes was closed before they were handed out."""
+    db = site().db
+    query = students.STUDENTS.where(schema.students.c.code_hash.is_not(None))
+    for table in (schema.tokens, schema.submissions):
+        query = query.where(~exists().where(table.c.student_id == schema.students.c.id))
+    absent = map(students.to_student, db.rows(query.order_by(*students.IN_ORDER)))
+    return _codes([accounts.reissue_code(db, one) for one in absent])
+
+
+@teacher.post("/students/codes.csv")
+def download_codes() -> Response:
+    """The server keeps only the codes' hashes, so the page that shows them sends them back."""
+    try:
+        invitations = msgspec.json.decode(forms.text("codes"), type=list[Invitation])
+    except (msgspec.DecodeError, RecursionError):
+        raise Refused("invalid", "The list of codes is damaged.") from None
+    rows = [("name", "email", "code"), *((one.name, one.email, one.code) for one in invitations)]
+    return csv_file("access-codes.csv", map(csv_line, rows))
+
+
+@teacher.get("/students/<int:student_id>")
+def student(student_id: int) -> str:
+    db, known = site().db, quests_by_id()
+    found = students.get_student(db, student_id)
+    return show(
+        "teacher/student",
+        student=found,
+        quests=known,
+        grades=grades.grades_of(db, found, known.values()),
+        page=submissions.list_submissions(
+            db, student_id=found.id, page=forms.page_number(), size=RECENT
+        ),
+        notes=students.notes_on(db, found.id),
+    )
+
+
+@teacher.post("/students/<int:student_id>/reissue")
+def reissue(student_id: int) -> str:
+    return _codes([accounts.reissue_code(site().db, students.get_student(site().db, student_id))])
+
+
+@teacher.post("/students/<int:student_id>/revoke")
+def revoke(student_id: int) -> Response:
+    accounts.revoke_code(site().db, students.get_student(site().db, student_id))
+    flash("Access is revoked. Their work and grades stay.")
+    return go("teacher.student", student_id=student_id)
+
+
+@teacher.get("/students/<int:student_id>/quests/<quest_id>")
+def grade(student_id: int, quest_id: str) -> str:
+    db = site().db
+    found, quest = _pair(student_id, quest_id)
+    return show(
+        "teacher/grade",
+        student=found,
+        quest=quest,
+        grade=grades.grades_of(db, found, [quest])[quest.id],
+        page=submissions.list_submissions(
+            db, student_id=found.id, quest_id=quest.id, page=forms.page_number(), size=RECENT
+        ),
+    )
+
+
+@teacher.post("/students/<int:student_id>/quests/<quest_id>/extension")
+@forms.form_on(grade)
+def extend(student_id: int, quest_id: str) -> Response:
+    until = None
+    if "remove" not in request.form and not (until := forms.moment("until", None)):
+        raise Refused("invalid", "An extension needs a date and a time.")
+    grades.set_extension(site().db, *_pair(student_id, quest_id), until)
+    flash("The extension is saved." if until else "The extension is removed.")
+    return go("teacher.grade", student_id=student_id, quest_id=quest_id)
+
+
+@teacher.post("/students/<int:student_id>/quests/<quest_id>/override")
+@forms.form_on(grade)
+def override(student_id: int, quest_id: str) -> Response:
+    score, reason = None, ""
+    if "remove" not in request.form:
+        score, reason = forms.number("score", "A score"), forms.text("reason")
+        if score is None:
+            raise Refused("invalid", "An override needs a score from 0 to 100.")
+    grades.set_override(site().db, *_pair(student_id, quest_id), score, reason)
+    flash("The override is removed." if score is None else "The override is saved.")
+    return go("teacher.grade", student_id=student_id, quest_id=quest_id)
+
+
+def _import(found: Roster) -> str:
+    return _codes(students.import_students(site().db, found.rows), found)
+
+
+def _codes(invitations: Sequence[Invitation], found: Roster | None = None) -> str:
+    packed = msgspec.json.encode(invitations).decode()
+    return show("teacher/codes", invitations=invitations, roster=found, packed=packed)
+
+
+def _pair(student_id: int, quest_id: str) -> tuple[Student, ClassQuest]:
+    db = site().db
+    return students.get_student(db, student_id), quests.get_quest(db, quest_id, hidden=True)

@@ -1,0 +1,53 @@
+"""What a student sees: their own work, and the lessons."""
+
+from dojo.server import grades, quests, submissions
+from dojo.server.site import site
+from dojo.server.web import forms
+from dojo.server.web.access import me, student
+from dojo.server.web.lessons import lesson_of
+from dojo.server.web.rendering import ROWS, show
+from dojo.server.web.source import listings
+from dojo.server.web.work_pages import about_submission, quests_by_id
+
+RECENT = 5
+
+
+@student.get("/progress")
+def progress() -> str:
+    db, known = site().db, quests_by_id()
+    offered = [quest for quest in known.values() if quest.state != "hidden"]
+    return show(
+        "student/progress",
+        offered=offered,
+        quests=known,
+        grades=grades.grades_of(db, me(), offered),
+        recent=submissions.list_submissions(db, student_id=me().id, size=RECENT),
+    )
+
+
+@student.get("/submissions")
+def history() -> str:
+    page = submissions.list_submissions(
+        site().db, student_id=me().id, page=forms.page_number(), size=ROWS
+    )
+    return show("student/history", page=page, quests=quests_by_id())
+
+
+@student.get("/submissions/<receipt>")
+def submission(receipt: str) -> str:
+    work = submissions.own_submission(site().db, me(), receipt)
+    return show("student/submission", **about_submission(work, me()))
+
+
+@student.get("/quests/<quest_id>")
+def lesson(quest_id: str) -> str:
+    quest = quests.get_quest(site().db, quest_id)
+    grade = grades.grades_of(site().db, me(), [quest])[quest.id]
+    return show("student/lesson", quest=quest, grade=grade, lesson=lesson_of(quest))
+
+
+@student.get("/quests/<quest_id>/solution")
+def solution(quest_id: str) -> str:
+    quest = quests.get_quest(site().db, quest_id)
+    files = grades.solution_for(site().db, site().cache, me(), quest)
+    return show("student/solution", quest=quest, listings=listings(files))

@@ -1,0 +1,88 @@
+"""Submissions and the queue, as a teacher sees them."""
+
+import io
+from typing import Any
+
+from flask import abort, flash, request, send_file
+from werkzeug import Response
+
+from dojo.server import dashboard, grades, jobs, quests, submissions
+from dojo.server.quests import ClassQuest
+from dojo.server.site import site
+from dojo.server.students import Student, get_student
+from dojo.server.submissions import Submission
+from dojo.server.web import forms
+from dojo.server.web.access import go, teacher
+from dojo.server.web.rendering import ROWS, show
+from dojo.server.web.source import listings
+
+
+@teacher.get("/submissions")
+def all_submissions() -> str:
+    db, only_set_aside = site().db, request.args.get("only") == "set-aside"
+    return show(
+        "teacher/submissions",
+        page=submissions.list_submissions(
+            db, set_aside=only_set_aside, page=forms.page_number(), size=ROWS
+        ),
+        only_set_aside=only_set_aside,
+        set_aside=dashboard.count_set_aside(db),
+        queue=jobs.depth(db),
+        quests=quests_by_id(),
+    )
+
+
+@teacher.get("/submissions/<int:submission_id>")
+def submission(submission_id: int) -> str:
+    work = submissions.any_submission(site().db, submission_id)
+    owner = get_student(site().db, work.student_id)
+    return show("teacher/submission", **about_submission(work, owner, with_seed=True))
+
+
+@teacher.get("/submissions/<int:submission_id>/files/<path:name>")
+def submitted_file(submission_id: int, name: str) -> Response:
+    files = submissions.files_of(site().db, submissions.any_submission(site().db, submission_id))
+    if name not in files:
+        abort(404)
+    response = send_file(
+        io.BytesIO(files[name]),
+        "application/octet-stream",
+        as_attachment=True,
+        download_name=name.rpartition("/")[2],
+    )
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+@teacher.post("/submissions/retry")
+@teacher.post("/submissions/<int:submission_id>/retry")
+def retry(submission_id: int | None = None) -> Response:
+    queued = submissions.retry_set_aside(site().db, submission_id)
+    site().wake()
+    flash(f"Put back in the queue: {queued:,}.")
+    if submission_id is None:
+        return go("teacher.all_submissions")
+    return go("teacher.submission", submission_id=submission_id)
+
+
+def about_submission(
+    work: Submission, owner: Student, *, with_seed: bool = False
+) -> dict[str, Any]:
+    """What the page of one submission shows, to its owner or to a teacher."""
+    db = site().db
+    quest = quests.get_quest(db, work.quest_id, hidden=True)
+    report = submissions.report_of(db, work, with_seed=with_seed)
+    return {
+        "work": work,
+        "quest": quest,
+        "grade": grades.grades_of(db, owner, [quest])[quest.id],
+        "report": report,
+        "listings": listings(submissions.files_of(db, work), report),
+        "results": submissions.results_of(db, work),
+        "place": submissions.place_in_queue(db, work),
+    }
+
+
+def quests_by_id() -> dict[str, ClassQuest]:
+    """With the hidden ones, since work that was submitted to one is still listed."""
+    return {quest.id: quest for quest in quests.list_quests(site().db, hidden=True)}
