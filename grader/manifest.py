@@ -72,6 +72,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     quiz: list[Question] = []
     mistakes: dict[str, Mistake] = {}
     equivalent: list[Equivalent] = []
+    loose_signatures: list[str] = []
 
 
 class Problem(NamedTuple):
