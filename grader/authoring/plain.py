@@ -17,6 +17,7 @@ class Job(Struct):
     folder: str  # the answer and its data
     suites: dict[str, str]  # each folder of checks, by what its ids start with
     seed: int
+    spy_on: list[str]
 
 
 class PlainRun(Struct):
@@ -27,10 +28,14 @@ class PlainRun(Struct):
     waited: float = 0  # the longest time that one check spent off the CPU
     memory_mb: int = 0
     output_kb: int = 0  # the most that one check printed
+    operators: bool = False  # whether a test used an operator of a class in `spy_on`
 
 
 def run_plain(
-    answers: Sequence[tuple[Files, int]], checks: Files | None, seconds: float
+    answers: Sequence[tuple[Files, int]],
+    checks: Files | None,
+    seconds: float,
+    spy_on: Sequence[str] = (),
 ) -> list[PlainRun]:
     """One run for each answer and seed.
 
@@ -46,7 +51,7 @@ def run_plain(
         jobs = []
         for number, (files, seed) in enumerate(answers):
             folder = str(write_folder(scratch / str(number), files))
-            jobs.append(Job(folder, suites or {"": folder}, seed))
+            jobs.append(Job(folder, suites or {"": folder}, seed, list(spy_on)))
         (scratch / "jobs").write_bytes(msgspec.json.encode(jobs))
         (scratch / "runs").touch()
         command = python_command("dojo.grader.authoring.plain_process")

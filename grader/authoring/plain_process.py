@@ -13,6 +13,7 @@ import msgspec
 import psutil
 import pytest
 
+from dojo.grader.authoring.operator_spy import spy_on_operators
 from dojo.grader.authoring.plain import Job, PlainRun
 from dojo.grader.judge import __file__ as judge_file
 from dojo.grader.standins import plugin, stage
@@ -25,6 +26,11 @@ class Listener:
         self.run = PlainRun()
         self._suites = job.suites
         self._id = ""
+        self._spy_on = {os.path.join(job.folder, *name.split("/")) for name in job.spy_on}
+
+    def pytest_collection_finish(self) -> None:
+        if self._spy_on:
+            spy_on_operators(self._spy_on, lambda: setattr(self.run, "operators", True))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
@@ -36,12 +42,12 @@ class Listener:
         file = item.path.relative_to(root).as_posix()
         self._id = f"{prefix}{file}::{item.nodeid.partition('::')[2]}"
         self.run.outcomes[self._id] = "passed"
-        cpu, wall = time.process_time(), time.monotonic()
+        cpu, wall = time.process_time(), _unqueued_time()
         try:
             return (yield)
         finally:
             self.run.seconds[self._id] = used = time.process_time() - cpu
-            self.run.waited = max(self.run.waited, time.monotonic() - wall - used)
+            self.run.waited = max(self.run.waited, _unqueued_time() - wall - used)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         printed = len(report.capstdout) + len(report.capstderr)
@@ -54,6 +60,13 @@ class Listener:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.run.errors.append(_text(report.longreprtext))
+
+
+def _unqueued_time() -> float:
+    """A clock that, on Linux, stands still while this process waits for a core."""
+    statistics = Path("/proc/self/schedstat")
+    queued = int(statistics.read_text().split()[1]) / 1e9 if statistics.exists() else 0
+    return time.monotonic() - queued
 
 
 def _text(text: str) -> str:

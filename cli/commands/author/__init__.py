@@ -1,9 +1,9 @@
 import click
 
-from dojo.cli.commands.author import check
+from dojo.cli.commands.author import check, import_
 
 
-@click.group(commands={"check": check.command})
+@click.group(commands={"check": check.command, "import": import_.command})
 def command() -> None:
     """Write, import and prove quests.
 

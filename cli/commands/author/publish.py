@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import click
+
+from dojo.cli.classes.options import connection_options, data_option
+
+
+@click.command()
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@data_option
+@click.option("--server", "address", metavar="URL", help="Send to a class on another machine.")
+@connection_options
+def command(
+    paths: tuple[Path, ...], data: Path, address: str | None, allow_http: bool, ca: Path | None
+) -> None:
+    """Check quests, and put them in a class if all are sound.
+
+    Students get a quest without its secret checks, solutions or mistakes. With --server, set
+    DOJO_PUBLISH_TOKEN to what "dojo class token publish" prints there. Exits with 1 if a quest
+    fails its check.
+
+    Example: dojo author publish my-quest --data my-class
+    """
+    import sys
+
+    from dojo.cli.audit import audit_lines
+    from dojo.cli.classes.publishing import class_at, class_in, show_published
+    from dojo.cli.layout import say, show
+    from dojo.cli.settings import shelves
+    from dojo.grader.authoring.check import check_quest, quests_at
+    from dojo.grader.quest import load_quest
+
+    folders = [folder for path in paths for folder in quests_at(path)]
+    known = [*shelves(), *dict.fromkeys(folder.resolve().parent for folder in folders)]
+    with class_at(address, allow_http, ca) if address else class_in(data) as publish:
+        for folder in folders:
+            audit = check_quest(folder, known)
+            if not audit.sound:
+                show(audit_lines(audit, folder))
+                say("Nothing was published. Mend these, then run this again.")
+                sys.exit(1)
+        for quest in map(load_quest, folders):
+            show_published(quest.id, publish(quest))

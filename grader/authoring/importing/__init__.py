@@ -1,0 +1,1 @@
+"""Turning an existing exercise, with its tests unchanged, into a quest."""

@@ -1,0 +1,127 @@
+"""Reading a folder of pytest or unittest files, whose answer is given beside it."""
+
+import ast
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from dojo.grader.authoring.creating import title_of
+from dojo.grader.authoring.importing.exercise import Exercise, Refusal, is_test_file, read_suite
+from dojo.grader.authoring.importing.lesson import as_lesson, read_text, task_of
+from dojo.grader.authoring.importing.modules import aliases, dotted, foreign, imports_of, reached
+from dojo.grader.authoring.importing.starter import emptied
+from dojo.grader.authoring.source import Source, parse
+from dojo.grader.quest import Files
+
+
+def read_pytest_folder(folder: Path, solution: Path, name: str) -> Exercise:
+    content = solution.read_bytes()
+    if not (source := parse(content)):
+        raise Refusal(folder, f"{solution} is not valid Python.", f"See why: python {solution}")
+    solution, suite = solution.resolve(), read_suite(folder)
+    if solution.is_relative_to(folder.resolve()):
+        suite.pop(solution.relative_to(folder.resolve()).as_posix(), None)
+    suite = _named_for_pytest(suite)
+    tests = [text for file, text in suite.items() if is_test_file(file) or "conftest" in file]
+    if not any(map(is_test_file, suite)):
+        raise Refusal(folder, "it has no test_*.py or *_test.py.", "Give the folder of the tests.")
+    code = tests + [suite[file] for file in reached(tests, suite)]
+    imported = {module for text in code for module in imports_of(text)}
+    own = folder.resolve().name
+    if own not in solution.with_suffix("").parts[-2:] and any(
+        module.startswith(f"{own}.") for module in imported
+    ):
+        # The tests import each other through their folder's name.
+        suite = {f"{own}/{file}": text for file, text in suite.items()}
+
+    file = _path_as_imported(solution, imported) or _guessed_file(folder, source, code, suite)
+    suite.pop(file, None)
+    suite |= _neighbours(solution, file, content)
+    title, starter = title_of(name), emptied(source)
+    readmes = [read_text(path) for path in folder.iterdir() if path.name.lower() == "readme.md"]
+    lesson = as_lesson(title, readmes or [task_of(file, starter)])
+    summary = " ".join((ast.get_docstring(source.tree) or "").partition("\n\n")[0].split())
+    return Exercise(folder, title, summary, lesson, [], {file: starter}, {file: content}, suite)
+
+
+def _named_for_pytest(suite: Files) -> dict[str, bytes]:
+    """unittest also finds tests.py and testThing.py, which pytest would pass over in silence."""
+    helpers = reached(suite.values(), suite)
+
+    def renamed(file: str) -> str:
+        start, slash, name = file.rpartition("/")
+        if is_test_file(file) or file in helpers or not re.fullmatch(r"(?i)test\w*\.py", name):
+            return file
+        return f"{start}{slash}{name.removesuffix('.py')}_test.py"
+
+    return {renamed(file): content for file, content in suite.items()}
+
+
+def _path_as_imported(solution: Path, imported: set[str]) -> str | None:
+    """The end of the solution's path, such as shop/cart.py, if the tests import it by that."""
+    parts = solution.parts[1:]
+    ends = [parts[-length:] for length in range(min(len(parts), 5), 0, -1)]
+    for end in ends:
+        if ".".join(end).removesuffix(".py").removesuffix(".__init__") in imported:
+            return "/".join(end)
+    for end in ends[:-1]:
+        # A package may hand out the names of its modules as its own.
+        if end[0] in imported and (solution.parents[len(end) - 2] / "__init__.py").is_file():
+            return "/".join(end)
+    return None
+
+
+def _guessed_file(folder: Path, solution: Source, code: list[bytes], suite: Files) -> str:
+    """The module from which the tests take the most of what the solution defines."""
+    defined = {getattr(node, "name", "") for node in solution.tree.body} | {
+        node.id
+        for statement in solution.tree.body
+        if isinstance(statement, ast.Assign | ast.AnnAssign)
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+    used = {name for text in code for name in _used_names(text)}
+    missing = {top for top in foreign(code, suite) if not (top.isidentifier() and find_spec(top))}
+    scores: dict[str, float] = dict.fromkeys(missing, 0.5)
+    for module, _, name in (name.rpartition(".") for name in used):
+        top = module.partition(".")[0]
+        is_ours = top in missing or (top not in sys.stdlib_module_names | foreign(code, suite))
+        if name in defined and module and is_ours and top not in ("pytest", "dojo"):
+            scores[module] = scores.get(module, 0.5 * (top in missing)) + 1
+    best = sorted(module for module in scores if scores[module] == max(scores.values()))
+    if len(best) == 1:
+        return best[0].replace(".", "/") + ".py"
+    raise Refusal(
+        folder,
+        f"the solution could be any of these modules: {', '.join(best)}."
+        if best
+        else "its tests import no module that the solution could be.",
+        "Name the solution's file as the tests import it, and put their helpers beside them.",
+    )
+
+
+def _used_names(content: bytes) -> set[str]:
+    source = parse(content)
+    known = aliases(source.tree) if source else {}
+    return {*known.values(), *(dotted(n, known) for n in (ast.walk(source.tree) if source else ()))}
+
+
+def _neighbours(solution: Path, file: str, content: bytes) -> dict[str, bytes]:
+    """The modules and data beside the solution that it needs, if the tests lie elsewhere."""
+    top, slash, _ = file.partition("/")
+    root = solution.parents[file.count("/")] if file.endswith(solution.name) else solution.parent
+    if slash and (root / top).is_dir():
+        paths = [path for path in (root / top).rglob("*.py") if not is_test_file(path.name)]
+    else:
+        paths = []
+    found = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    waiting = [content, *found.values()]
+    for text in waiting:
+        names = {f"{module.replace('.', '/')}.py" for module in imports_of(text)}
+        names |= set(re.findall(r"""["']([\w-]+(?:/[\w-]+)*\.\w+)["']""", text.decode("latin-1")))
+        for name in names - found.keys():
+            if (root / name).is_file():
+                found[name] = (root / name).read_bytes()
+                waiting.append(found[name])
+    return {name: text for name, text in found.items() if name != file and root / name != solution}

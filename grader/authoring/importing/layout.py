@@ -1,0 +1,101 @@
+"""Where each file of an exercise goes in its quest."""
+
+from typing import Any, NamedTuple
+
+import tomli_w
+
+from dojo.grader.authoring.importing.exercise import Exercise, is_test_file
+from dojo.grader.authoring.importing.modules import distributions, foreign, reached
+from dojo.grader.authoring.signatures import mismatches
+from dojo.grader.manifest import QUEST_FORMAT
+from dojo.grader.quest import MANIFEST, Files
+
+# Unless the code names one, these are about the exercise and no part of it.
+_ABOUT = (".md", ".rst", ".ipynb", ".ini", ".cfg", ".toml", ".lock", ".pyc", ".pdf", ".bak", "~")
+
+
+class Layout(NamedTuple):
+    hidden: Files
+    data: Files
+    packages: list[str]
+
+
+def lay_out(exercise: Exercise) -> Layout:
+    suite = exercise.suite
+    code = {name: content for name, content in suite.items() if name.endswith(".py")}
+    answers = [*exercise.reference.values(), *exercise.starter.values()]
+    packages = {name.partition("/")[0] for name in exercise.reference if "/" in name}
+    shared = {n for n in code if n.partition("/")[0] in packages and not _is_pytests(n)}
+    shared = {name for name in shared if "/test" not in name}
+    shared |= reached([*answers, *(code[name] for name in shared)], code)
+    tests = {name for name in code if _is_pytests(name)} - shared
+    checks = tests | reached((code[name] for name in tests), code)
+    checks |= {name for name in code if name.rpartition("/")[2] == "__init__.py"}
+    checks -= shared
+
+    student_text = b"\n".join([*answers, *(code[name] for name in shared)])
+    check_text = b"\n".join(code[name] for name in checks)
+    # A test that does not start from its own place opens a file in the working folder.
+    working_text = b"\n".join(code[name] for name in checks if b"__file__" not in code[name])
+    others = suite.keys() - code.keys()
+    data = shared | {name for name in others if _is_named(name, student_text + working_text)}
+    hidden = checks | {
+        name
+        for name in others
+        if _is_named(name, check_text) or not (name in data or name.endswith(_ABOUT))
+    }
+    modules = foreign(
+        [*answers, *(code[name] for name in checks | shared)], [*suite, *exercise.starter]
+    )
+    return Layout(
+        hidden={name: suite[name] for name in sorted(hidden)},
+        data={name: suite[name] for name in sorted(data)},
+        packages=distributions(modules),
+    )
+
+
+def _is_pytests(name: str) -> bool:
+    return is_test_file(name) or name.rpartition("/")[2] == "conftest.py"
+
+
+def _is_named(name: str, code: bytes) -> bool:
+    """By its own name, or by that of a folder that it is in."""
+    *folders, file = (part.encode() for part in name.split("/"))
+    starts = [
+        quote + folder + end
+        for folder in folders
+        for quote in (b'"', b"'")
+        for end in (quote, b"/")
+    ]
+    return any(start in code for start in (file + b'"', file + b"'", *starts))
+
+
+def quest_files(exercise: Exercise, layout: Layout, settings: dict[str, Any]) -> dict[str, bytes]:
+    """`settings` is what running the tests showed that the manifest needs."""
+    manifest = {
+        "format": QUEST_FORMAT,
+        "title": exercise.title,
+        "summary": exercise.summary,
+        "files": list(exercise.starter),
+        "data": list(layout.data),
+        "packages": layout.packages,
+        "loose_signatures": [m.name for m in mismatches(exercise.starter, exercise.reference)],
+        "hints": exercise.hints,
+        **settings,
+    }
+    text = tomli_w.dumps({k: v for k, v in manifest.items() if v}, multiline_strings=True)
+    files = {MANIFEST: text.encode(), "lesson.md": exercise.lesson.encode()}
+    folders = {"hidden": layout.hidden, "data": layout.data}
+    for place, answer in (
+        ("starter", exercise.starter),
+        ("solutions/reference", exercise.reference),
+    ):
+        if len(answer) == 1:
+            files[f"{place}.py"] = next(iter(answer.values()))
+        else:
+            folders[place] = answer
+    return files | {
+        f"{folder}/{name}": content
+        for folder, contents in folders.items()
+        for name, content in contents.items()
+    }
