@@ -53,7 +53,7 @@ class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    format: int
+    format: Annotated[int, Meta(ge=1)]
     title: str
     summary: str = ""
     difficulty: Literal["easy", "medium", "hard"] = "medium"
@@ -98,6 +98,9 @@ def parse_manifest(content: bytes) -> Manifest:
         raise InvalidManifest(
             [Problem(int(line[1]) if line else 1, f"This is not valid TOML: {error}.")]
         ) from None
+    if type(version := table.get("format")) is int and version > QUEST_FORMAT:
+        message = f"This quest has format {version}, which is newer than this dojo. Upgrade dojo."
+        raise InvalidManifest([Problem(line_of(text, "format"), message)])
     try:
         manifest = msgspec.convert(table, Manifest)
         found = list(_broken_rules(manifest))
@@ -125,12 +128,6 @@ def is_safe_path(name: str) -> bool:
 
 
 def _broken_rules(manifest: Manifest) -> Iterator[tuple[str, str]]:
-    if manifest.format != QUEST_FORMAT:
-        yield (
-            "format",
-            f"This quest has format {manifest.format} and this dojo reads format {QUEST_FORMAT}. "
-            "Upgrade dojo.",
-        )
     for key, names in (("files", manifest.files), ("data", manifest.data)):
         for name in names:
             if not is_safe_path(name):

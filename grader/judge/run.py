@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from dojo.grader.errors import DojoError
+import pytest
+
+from dojo.grader.errors import DojoError, QuestFault
 from dojo.grader.judge import ambient
 from dojo.grader.judge.access import JudgeSide
 from dojo.grader.judge.launch import module_names
@@ -190,6 +192,8 @@ class Run:
             runs_next = following and _file_of(following) not in self._unbound
             next_item = self._suite.items.get(following.id) if following and runs_next else None
             error, skipped = self._suite.run(item, next_item)
+        if isinstance(error, pytest.FixtureLookupError):
+            raise QuestFault(f"The check {outline.id} asks for no known fixture: {error.argname}.")
         if isinstance(error, MemoryError):
             link.halt(too_much_memory(self._quest.manifest.limits))
         link.table.end_check()

@@ -13,6 +13,8 @@ from dojo.grader.student.runtime import OUTPUT, WORK
 
 MOST_ENTRIES = 2000
 _SHOWN_BYTES = 1000
+# Where a flood ends depends on when it was stopped, and a seed must repeat a report exactly.
+_FLOOD_BYTES = 100_000
 
 
 def new_folder() -> Path:
@@ -72,6 +74,8 @@ class Scratch:
         if size <= 2 * _SHOWN_BYTES:
             return self._read(start, size)
         head = self._read(start, _SHOWN_BYTES).rsplit("\n", 1)[0]
+        if size > _FLOOD_BYTES:
+            return f"{head}\n[... output cut ...]\n"
         tail = self._read(self._seen - _SHOWN_BYTES, _SHOWN_BYTES).split("\n", 1)[-1]
         return f"{head}\n[... output cut ...]\n{tail}"
 
