@@ -1,4 +1,4 @@
-"""How a run copes: hangs, skips, secret checks, faults of the quest, one submission after another."""
+"""How a run copes with hangs, skips, secret checks and faults of the quest."""
 
 import pytest
 from support import by_name, make_quest, problem
@@ -193,7 +193,9 @@ EARLY = """
     import pytest
     from problem import SIZES, Box
 
-    @pytest.mark.parametrize("box", [Box(size) for size in SIZES], ids=["small", "large"][:len(SIZES)])
+    NAMES = ["small", "large"]
+
+    @pytest.mark.parametrize("box", [Box(size) for size in SIZES], ids=NAMES[:len(SIZES)])
     def test_it(box):
         assert box.area() == box.size**2
 """
