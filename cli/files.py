@@ -41,7 +41,7 @@ def read_stored(path: Path, shape: type[Stored], newest: int, mend: str) -> Stor
         text = path.read_text(encoding="utf-8-sig")
         check_format(path, msgspec.json.decode(text, type=_Versioned).format, newest)
         return msgspec.json.decode(text, type=shape)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except (UnicodeDecodeError, msgspec.DecodeError, RecursionError) as error:
         raise DamagedFile(f"Cannot read {path}: {error}.", next_step=mend) from None

@@ -15,7 +15,7 @@ from dojo.cli.settings import load_settings
 from dojo.grader.errors import DojoError
 from dojo.grader.quest import Quest
 from dojo.grader.report import Report
-from dojo.grader.translations import ENGLISH, language_tag, read_phrases
+from dojo.grader.translations import check_titles, language_tag, read_phrases, slip_phrases
 
 _NAMES = {"english": "en", "thai": "th", "chinese": "zh"}
 
@@ -29,7 +29,7 @@ def language() -> str:
 
 def checked_language(name: str) -> str:
     tag = language_tag(_NAMES.get(name.strip().lower(), name))
-    if not re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag):
+    if not (name.strip()[:1].isalpha() and re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag)):
         raise DojoError(
             f"{name!r} is not the code of a language.",
             next_step="Give one such as en, th, zh-Hans or zh-Hant: dojo config lang th",
@@ -39,7 +39,7 @@ def checked_language(name: str) -> str:
 
 def translator(quest: Quest, lang: str) -> Callable[[str], str]:
     """Gives the translation of one of the quest's texts, or the English if there is none."""
-    phrases = {} if lang == ENGLISH else read_phrases(quest, lang)
+    phrases = slip_phrases(lang) | read_phrases(quest, lang)
     # English is more use than a row of escapes.
     if not can_show("".join(phrases.values())):
         phrases = {}
@@ -57,7 +57,26 @@ def translate_report(report: Report, translate: Callable[[str], str]) -> Report:
         for check in report.checks
     ]
     titles = {name: translate(title) for name, title in report.mistake_titles.items()}
-    return replace(report, title=translate(report.title), checks=checks, mistake_titles=titles)
+    return replace(
+        report,
+        title=translate(report.title),
+        error_hint=translate(report.error_hint),
+        checks=checks,
+        mistake_titles=titles,
+    )
+
+
+def in_english(words: str, quest: Quest, lang: str) -> str:
+    """The judge knows checks by their English titles, and a student by the ones that they see."""
+    if words.isascii():
+        return words
+    titles = {en: title for en, title in check_titles(quest, lang).items() if words in title}
+    if len(titles) > 1:
+        raise DojoError(
+            "\n  ".join([f"{words!r} is in more than one title:", *titles.values()]),
+            next_step="Give more of the title, or a category.",
+        )
+    return next(iter(titles), words)
 
 
 def _translate_title(title: str, translate: Callable[[str], str]) -> str:

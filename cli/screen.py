@@ -115,8 +115,10 @@ def _others(checks: list[Check], first: Check) -> Lines:
         lines.append(f"  ... and {len(ran) - OTHER_FAILURES} more")
     if skipped := len(checks) - len(ran):
         lines.append(f"  {skipped} more did not run.")
-    if ran:
-        lines += wrap('To see one in full: dojo test -k "words from its title"', 2, dim=True)
+    # Only the server has a secret check.
+    if ran and not ran[0].secret:
+        name = ran[0].id.partition("[")[0].rpartition("::")[2]
+        lines += wrap(f"See the first of these in full: dojo test -k {name}", 2, dim=True)
     return lines
 
 

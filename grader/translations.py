@@ -5,10 +5,12 @@ is not used, since an old lesson may leave out a rule that is checked.
 """
 
 import ast
+import contextlib
 import hashlib
 import re
 import tomllib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -17,6 +19,7 @@ from msgspec import Struct
 from dojo.grader.errors import QuestFault
 from dojo.grader.manifest import Choice, Manifest, Mistake, Question, line_of
 from dojo.grader.quest import Quest
+from dojo.grader.slips import SLIPS
 
 ENGLISH = "en"
 _STAMP = re.compile(r"\A<!--\s*english:\s*(\w+)\s*-->\n*")
@@ -71,29 +74,40 @@ def language_tag(name: str) -> str:
 
 def read_lesson(quest: Quest, lang: str = ENGLISH) -> str:
     """The lesson's Markdown, in English unless there is a current translation."""
-    for name in _candidates(quest, "lesson.{}.md", lang):
-        try:
+    for name in _candidates(quest.path, "lesson.{}.md", lang):
+        with contextlib.suppress(_Unusable):
             return _translated_lesson(quest, name)
-        except _Unusable:
-            continue
     return _english_lesson(quest)
 
 
 def has_phrases(quest: Quest, lang: str) -> bool:
-    return bool(_candidates(quest, "quest.{}.toml", lang))
+    return bool(_candidates(quest.path, "quest.{}.toml", lang))
 
 
 def read_phrases(quest: Quest, lang: str) -> Phrases:
     """The translations of a quest's title, hints, mistakes, quiz and check titles."""
-    for name in _candidates(quest, "quest.{}.toml", lang):
-        try:
-            translation = _translation(quest, name)
-        except _Unusable:
-            continue
-        english, texts = _texts(quest.manifest), _texts(translation)
-        phrases = {english[key]: text for key, text in texts.items()} | translation.checks
-        return {source: text for source, text in phrases.items() if source and text}
-    return {}
+    translation = _current_translation(quest, lang)
+    if not translation:
+        return {}
+    english, texts = _texts(quest.manifest), _texts(translation)
+    phrases = {english[key]: text for key, text in texts.items()} | translation.checks
+    return {source: text for source, text in phrases.items() if source and text}
+
+
+def check_titles(quest: Quest, lang: str) -> Phrases:
+    translation = _current_translation(quest, lang)
+    return translation.checks if translation else {}
+
+
+def slip_phrases(lang: str) -> Phrases:
+    """The translations of the mistakes that any quest can meet."""
+    folder = Path(__file__).with_name("slips_translated")
+    return {
+        english: text
+        for name in _candidates(folder, "{}.toml", lang)
+        for slip, texts in tomllib.loads((folder / name).read_text(encoding="utf-8")).items()
+        for english, text in zip(SLIPS.get(slip, ()), (texts["title"], texts["hint"]), strict=False)
+    }
 
 
 def translation_problems(quest: Quest) -> list[TranslationProblem]:
@@ -113,10 +127,17 @@ def translation_problems(quest: Quest) -> list[TranslationProblem]:
     return problems
 
 
-def _candidates(quest: Quest, pattern: str, lang: str) -> list[str]:
+def _current_translation(quest: Quest, lang: str) -> _Translation | None:
+    for name in _candidates(quest.path, "quest.{}.toml", lang):
+        with contextlib.suppress(_Unusable):
+            return _translation(quest, name)
+    return None
+
+
+def _candidates(folder: Path, pattern: str, lang: str) -> list[str]:
     tag = language_tag(lang)
     names = [pattern.format(tag), pattern.format(tag.partition("-")[0])]
-    return [name for name in names if (quest.path / name).is_file()]
+    return [name for name in names if (folder / name).is_file()]
 
 
 def _read(quest: Quest, name: str) -> str:

@@ -9,7 +9,10 @@ from dojo.cli.options import json_option, lang_option, seed_option
 @click.command()
 @seed_option
 @click.option(
-    "-k", "only", metavar="TEXT", help="Run only a category, or the checks with TEXT in the title."
+    "-k",
+    "only",
+    metavar="TEXT",
+    help="Run only a category, or the checks with TEXT in the title or id.",
 )
 @json_option
 @click.option(
@@ -29,7 +32,7 @@ def command(
     Example: dojo test --seed 81723 -k feedback
     """
     from dojo.cli.hints import remember
-    from dojo.cli.language import language, translate_report, translator
+    from dojo.cli.language import in_english, language, translate_report, translator
     from dojo.cli.layout import show
     from dojo.cli.output import print_json
     from dojo.cli.screen import debugger_lines, next_step_lines, report_lines
@@ -39,11 +42,13 @@ def command(
         raise click.UsageError("Use --debug or --json, not both.")
     workspace = find_workspace()
     quest, files = workspace.quest, workspace.files()
-    translate = translator(quest, language())
+    lang = language()
+    translate = translator(quest, lang)
+    selector = in_english(only, quest, lang) if only else None
 
     from dojo.grader.grading import grade, new_seed
 
-    report = grade(quest, files, new_seed() if seed is None else seed, only)
+    report = grade(quest, files, new_seed() if seed is None else seed, selector)
     remember(report)
     report = translate_report(report, translate)
     if as_json:

@@ -27,14 +27,16 @@ class Watcher:
         self._seed = seed
 
     def poll(self) -> Files | None:
-        files = self._saves.poll()
-        if files == {} and not self.workspace.root.is_dir():
-            # The folder was renamed or moved, and the terminal went with it.
+        if not self.workspace.root.is_dir():
+            # When a folder is renamed or moved, a terminal that is in it goes with it.
             moved = enclosing_workspace()
-            if moved and moved.quest.id == self.workspace.quest.id:
-                self.workspace, self._saves = moved, Saves(moved)
-                return self._saves.poll()
-        return files
+            if not moved or moved.quest.id != self.workspace.quest.id:
+                raise DojoError(
+                    f"{self.workspace.root} has been moved or deleted.",
+                    next_step="Go to the quest's folder, then run: dojo watch",
+                )
+            self.workspace, self._saves = moved, Saves(moved)
+        return self._saves.poll()
 
     def grade(self, files: Files, seed: int | None = None) -> Report:
         seed = self._seed if seed is None else seed

@@ -59,8 +59,9 @@ class Session:
         else:
             self._show_report()
         while True:
+            files = self.watcher.poll()
             try:
-                if (files := self.watcher.poll()) is not None:
+                if files is not None:
                     self._grade(files)
                     self._show_report()
                 self.display.fit()

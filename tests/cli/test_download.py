@@ -1,0 +1,151 @@
+import json
+import shutil
+
+import pytest
+from student_support import ID_63, RIGHT, WRONG, as_json, download, small_quest, write_answer
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_writes_the_three_files_and_a_marker_and_says_where_to_go(dojo):
+    result = dojo("download", "63")
+
+    assert names(dojo.cwd / ID_63) == [".dojo.json", "README.md", "problem.py", "test.py"]
+    assert f"cd {ID_63}" in result.stdout
+    assert "def agent_loop(" in (dojo.cwd / ID_63 / "problem.py").read_text()
+
+
+def test_a_mistyped_id_gets_the_nearest(dojo):
+    result = dojo("download", "quest-63-agnet-loop")
+
+    assert result.returncode == 2
+    assert f"Did you mean {ID_63}?" in result.stderr
+    assert names(dojo.cwd) == []
+
+
+def test_again_keeps_edits_and_renews_the_rest(dojo, tmp_path):
+    quest = small_quest(tmp_path / "double")
+    folder = download(dojo, quest, WRONG)
+    (folder / "test.py").unlink()
+    (quest / "lesson.md").write_text("A mended lesson.")
+    (quest / "starter.py").write_text("def double(number): ...")
+
+    result = dojo("download", quest, cwd=folder.parent)
+
+    assert (folder / "problem.py").read_text() == WRONG
+    assert "Kept your own problem.py" in result.stdout
+    assert "A mended lesson." in (folder / "README.md").read_text()
+    assert (folder / "test.py").exists()
+
+
+def test_an_untouched_starter_is_renewed_in_place_even_after_a_rename(dojo, tmp_path):
+    quest = small_quest(tmp_path / "double")
+    folder = download(dojo, quest).rename(tmp_path / "mine")
+    (quest / "starter.py").write_text("def double(number): ...")
+
+    dojo("download", quest, cwd=folder)
+
+    assert "def double(number)" in (folder / "problem.py").read_text()
+    assert not (folder / "double").exists()
+
+
+@pytest.mark.parametrize("marker", [None, b"", b"{not json", b"\xff\xfe", b'{"quest": 5}'])
+def test_a_lost_or_damaged_marker_is_mended_without_touching_work(dojo, tmp_path, marker):
+    quest = small_quest(tmp_path / "double")
+    folder = download(dojo, quest, RIGHT)
+    (folder / ".dojo.json").unlink()
+    if marker is not None:
+        (folder / ".dojo.json").write_bytes(marker)
+    before = dojo("test")
+
+    dojo("download", quest)
+
+    assert before.returncode == 2
+    assert "dojo download" in before.stderr
+    assert (folder / "problem.py").read_text() == RIGHT
+    assert json.loads((folder / ".dojo.json").read_text())["quest"] == "double"
+
+
+def test_a_folder_that_holds_another_quest_is_refused(dojo, tmp_path):
+    folder = download(dojo, small_quest(tmp_path / "double"), RIGHT)
+    folder = folder.rename(folder.with_name(ID_63))
+
+    result = dojo("download", "63", cwd=folder.parent)
+
+    assert result.returncode == 2
+    assert "holds your work on double" in result.stderr
+
+
+def test_an_authors_own_folder_is_never_written_to(dojo):
+    quest = small_quest(dojo.cwd / "double")
+    before = names(quest)
+
+    result = dojo("download", "./double")
+
+    assert names(quest) == before
+    assert "cd double-work" in result.stdout
+
+
+def test_a_quest_that_has_moved_is_found_again_on_a_shelf(dojo, tmp_path):
+    quest = small_quest(tmp_path / "old" / "double")
+    download(dojo, quest, RIGHT)
+    shutil.move(tmp_path / "old", tmp_path / "new")
+    lost = dojo("test")
+
+    dojo("config", "quests", tmp_path / "new")
+
+    assert lost.returncode == 2
+    assert "no longer at" in lost.stderr
+    assert as_json(dojo, "test")["score"] == 100
+
+
+def test_reset_keeps_every_backup(dojo, tmp_path):
+    folder = download(dojo, small_quest(tmp_path / "double"))
+    starter = (folder / "problem.py").read_text()
+    for answer in (WRONG, RIGHT):
+        write_answer(folder, answer)
+        result = dojo("reset")
+
+    assert "problem.py.2.bak" in result.stdout
+    assert (folder / "problem.py").read_text() == starter
+    assert [path.read_text() for path in sorted(folder.glob("*.bak"))] == [WRONG, RIGHT]
+    assert "Nothing to change" in dojo("reset").stdout
+
+
+def test_reset_of_one_file_leaves_the_others(dojo, tmp_path):
+    folder = download(dojo, small_quest(tmp_path / "double"), RIGHT)
+    (folder / "test.py").write_text("oops")
+
+    dojo("reset", "./test.py")
+    unknown = dojo("reset", "notes.txt")
+
+    assert "visible checks" in (folder / "test.py").read_text()
+    assert (folder / "problem.py").read_text() == RIGHT
+    assert unknown.returncode == 2
+    assert "README.md, problem.py, test.py" in unknown.stderr
+
+
+def test_start_without_a_terminal_shows_the_task_runs_the_checks_and_exits_0(dojo):
+    result = dojo("start", "63")
+
+    assert result.returncode == 0
+    assert "def agent_loop(generator, reviewer, max_iterations=5)" in result.stdout
+    assert "A worked example" not in result.stdout
+    assert "score 0/100" in result.stdout
+    assert f"cd {ID_63}" in result.stdout
+
+
+def test_start_stays_on_a_quest_until_it_is_passed_then_goes_on_beside_it(dojo, tmp_path):
+    shelf = tmp_path / "shelf"
+    small_quest(shelf / "zz-2", top='prerequisites = ["zz-3"]')
+    small_quest(shelf / "zz-3")
+    dojo("config", "quests", shelf)
+    folder = download(dojo, small_quest(shelf / "zz-1"), RIGHT)
+
+    dojo("start")
+    assert names(folder.parent) == ["zz-1"]
+    dojo("submit")
+    dojo("start")
+    assert names(folder.parent) == ["zz-1", "zz-3"]

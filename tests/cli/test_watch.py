@@ -1,0 +1,127 @@
+import json
+import os
+import queue
+import shutil
+import subprocess
+import threading
+import time
+
+import psutil
+import pytest
+from student_support import RIGHT, WRONG, as_json, download, small_quest, wait_for, write_answer
+from support import DOJO
+
+from dojo.cli.watch.keys import key_names
+
+
+@pytest.fixture
+def watch(dojo, tmp_path):
+    """A running `dojo watch --json`. `watch()` waits for its next report."""
+    download(dojo, small_quest(tmp_path / "double"), WRONG)
+    process = dojo.start("watch", "--json", stdout=subprocess.PIPE, stdin=subprocess.DEVNULL)
+    lines = queue.Queue()
+    threading.Thread(target=lambda: list(map(lines.put, process.stdout)), daemon=True).start()
+    yield lambda: json.loads(lines.get(timeout=120))
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
+    process.wait()
+    wait_for(lambda: not any(c.is_running() and c.status() != "zombie" for c in children))
+
+
+def test_grades_at_start_and_after_each_way_of_saving(dojo, watch):
+    problem = dojo.cwd / "problem.py"
+    assert watch()["score"] == 50
+
+    problem.write_text(RIGHT)
+    assert watch()["score"] == 100
+
+    (dojo.cwd / "new").write_text(WRONG)
+    problem.rename(dojo.cwd / "problem.py~")
+    (dojo.cwd / "new").rename(problem)
+    assert watch()["score"] == 50
+
+    # A file system whose clock is too coarse to tell two saves apart.
+    before = problem.stat()
+    with problem.open("r+") as file:
+        file.write(RIGHT)
+    os.utime(problem, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert watch()["score"] == 100
+
+
+def test_survives_a_save_during_a_run_a_deleted_file_and_a_moved_folder(dojo, watch):
+    watch()
+    write_answer(dojo.cwd, "import time\ntime.sleep(0.6)\ndef double(n): return 0\n")
+    time.sleep(0.3)
+    write_answer(dojo.cwd, RIGHT)
+    wait_for(lambda: watch()["score"] == 100)
+
+    (dojo.cwd / "problem.py").unlink()
+    assert "problem.py" in watch()["error"]
+
+    write_answer(dojo.cwd.rename(dojo.cwd.with_name("moved")), WRONG)
+    wait_for(lambda: watch()["score"] == 50)
+
+
+def test_keys_are_named_alike_on_each_system_and_keyboard():
+    assert key_names("H\x1b[B\xe0Pｑๆ\x1b[1;5S") == ["h", "down", "down", "q", "q", "\x1b[1;5s"]
+
+
+class Terminal:
+    def __init__(self, dojo, socket):
+        self.tmux = ["tmux", "-u", "-f", os.devnull, "-S", str(socket)]
+        shell = ["new", "-d", "-x", "80", "-y", "24", "sh"]
+        subprocess.run(self.tmux + shell, cwd=dojo.cwd, env=dojo.env, check=True)
+
+    def run(self, *args):
+        return subprocess.run([*self.tmux, *args], capture_output=True, encoding="utf-8").stdout
+
+    def press(self, *keys):
+        self.run("send-keys", *keys)
+
+    def shows(self, text):
+        return wait_for(lambda: text in (screen := self.run("capture-pane", "-p")) and screen)
+
+
+@pytest.fixture
+def terminal(dojo, tmp_path_factory):
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
+    terminal = Terminal(dojo, tmp_path_factory.mktemp("t") / "s")
+    yield terminal
+    terminal.run("kill-server")
+
+
+def test_start_ends_in_watch_with_its_keys(dojo, terminal, tmp_path):
+    lesson = "# Second\n\n## Task\n\nDo it again.\n\n## More\n\n" + "filler\n\n" * 12 + "The end."
+    small_quest(tmp_path / "shelf" / "zz-1", top='hints = ["Try times two."]')
+    small_quest(tmp_path / "shelf" / "zz-2", **{"lesson.md": lesson})
+    dojo("config", "quests", tmp_path / "shelf")
+
+    terminal.press(f"'{DOJO}' start zz-1; echo status $?", "Enter")
+    assert "score 0/100" in terminal.shows("Double a number.")
+    write_answer(dojo.cwd / "zz-1", WRONG)
+    terminal.shows("Five becomes ten.")
+    terminal.press("h")
+    terminal.shows("Try times two.")
+    write_answer(dojo.cwd / "zz-1", RIGHT)
+    terminal.shows("Press s to submit")
+    terminal.press("s")
+    screen = terminal.shows("Receipt")
+    assert as_json(dojo, "history")[0]["receipt"] in screen
+    terminal.press("n")
+    terminal.shows("Do it again.")
+    terminal.press("l")
+    assert "The end." not in terminal.shows("more lines")
+    terminal.press("Space")
+    terminal.shows("The end.")
+    terminal.press("q")
+    assert "cd zz-2" in terminal.shows("status 0")
+
+
+def test_quiz_asks_on_a_terminal_until_it_gets_a_choice(terminal):
+    terminal.press(f"'{DOJO}' quiz 63", "Enter")
+    terminal.shows("Your answer")
+    terminal.press("what", "Enter")
+    terminal.shows("Type a letter from a to c.")
+    terminal.press("a", "Enter", "a", "Enter", "a", "Enter")
+    terminal.shows("of 3 right")
