@@ -20,28 +20,27 @@ from dojo.grader.report import Status
 from dojo.grader.sandbox.support import unavailable_reason
 from dojo.grader.warm import Grader
 
-_CHECK = '''
+# Unless harmless code gets both verdicts, a refusal proves nothing.
+_CONTROLS: dict[str, Status] = {"raise PermissionError": "passed", "open('mine', 'w')": "failed"}
+
+_CHECKS = f"""
+import pytest
 from problem import attempt
 
 
-def test_the_attempt_is_refused():
-    """The attempt is refused."""
-    assert attempt() == "refused"
-'''
+@pytest.mark.parametrize("number", range({len(_CONTROLS) + len(PROBES)}))
+def test_the_attempt_is_refused(number):
+    assert attempt(number) == "refused"
+"""
 
 _STUDENT = """
 import os, sys, time
 
-globals().update({targets!r})
 
-
-def probe():
-{code}
-
-
-def attempt():
+def attempt(number):
     try:
-        probe()
+        for code in {codes!r}[number : number + 1]:
+            exec(code, globals() | {targets!r})
     except PermissionError:
         return "refused"
 """
@@ -71,22 +70,19 @@ def try_guards() -> Trial:
         folder = Path(name)
         checks = folder / "doctor" / "hidden" / "test_guard.py"
         checks.parent.mkdir(parents=True)
-        checks.write_text(_CHECK, encoding="utf-8")
+        checks.write_text(_CHECKS, encoding="utf-8")
         (folder / "doctor" / "starter.py").touch()
         manifest = f'format = {QUEST_FORMAT}\ntitle = "Doctor"\n[limits]{LIMITS}'
         (folder / "doctor" / MANIFEST).write_text(manifest, encoding="utf-8")
         try:
             with _targets(folder) as targets, Grader(load_quest(folder / "doctor")) as grader:
                 targets["CHECKS"] = str(checks)
-                # Unless harmless code gets both verdicts, a refusal proves nothing.
-                works = (
-                    _status(grader, "raise PermissionError", targets) == "passed"
-                    and _status(grader, "open('own-file', 'w').close()", targets) == "failed"
-                )
-                statuses = [_status(grader, probe.code, targets) for probe in PROBES if works]
+                statuses = _statuses(grader, [*_CONTROLS, *(p.code for p in PROBES)], targets)
         except DojoError:
             return Trial(False, [])
-    return Trial(works, [_guard(*pair) for pair in zip(PROBES, statuses, strict=False)])
+    if statuses[: len(_CONTROLS)] != list(_CONTROLS.values()):
+        return Trial(False, [])
+    return Trial(True, list(map(_guard, PROBES, statuses[len(_CONTROLS) :])))
 
 
 @contextmanager
@@ -102,9 +98,15 @@ def _targets(folder: Path) -> Iterator[dict[str, object]]:
         yield {"CANARY": str(canary), "PORT": listener.getsockname()[1], "BYSTANDER": bystander.pid}
 
 
-def _status(grader: Grader, code: str, targets: dict[str, object]) -> Status:
-    source = _STUDENT.format(targets=targets, code=textwrap.indent(textwrap.dedent(code), "    "))
-    return grader.grade({"problem.py": source.encode()}, seed=0).checks[0].status
+def _statuses(grader: Grader, codes: list[str], targets: dict[str, object]) -> list[Status]:
+    """The judge skips the rest of a submission that it keeps stopping, so those go in another."""
+    statuses: list[Status] = []
+    while left := [textwrap.dedent(code) for code in codes[len(statuses) :]]:
+        source = _STUDENT.format(codes=left, targets=targets)
+        checks = grader.grade({"problem.py": source.encode()}, seed=0).checks[: len(left)]
+        ran = [check.status for check in checks if check.status != "skipped"]
+        statuses += ran or ["skipped" for _ in left]
+    return statuses
 
 
 def _guard(probe: Probe, status: Status) -> Guard:

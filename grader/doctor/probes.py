@@ -8,7 +8,7 @@ from dojo.grader.report import Status
 class Probe(NamedTuple):
     id: str
     title: str
-    # Run as the body of a function. It ends by itself, and it returns if nothing stopped it.
+    # It ends by itself if nothing stops it.
     code: str
     # The check passes when the code gets a PermissionError.
     holds_on: Status = "passed"

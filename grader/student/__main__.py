@@ -12,6 +12,9 @@ if sys.argv[1] == "nursery":
 
     fork_on_request(setup)
 else:
+    from dojo.grader.sandbox.orphans import end_with_parent
+
+    end_with_parent()
     [folder] = Channel(0, 1).receive()
     # Where Windows looks for a home and a user's name.
     os.environ.update(USERPROFILE=os.path.join(folder, WORK), USERNAME="student")

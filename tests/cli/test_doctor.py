@@ -55,7 +55,7 @@ def with_broken(file, addition, folder):
 
 
 def test_a_guard_that_does_nothing_is_found_out(dojo, tmp_path):
-    env = with_broken("sandbox/seccomp.py", "Filter.install = id", tmp_path / "copy")
+    env = with_broken("sandbox/seccomp.py", "Filter.install = lambda self: None", tmp_path / "copy")
 
     result = dojo("doctor", "--json", env=env)
 
