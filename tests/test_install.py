@@ -27,8 +27,8 @@ def repository(tmp_path_factory):
     copy = tmp_path_factory.mktemp("repository")
     for name in ("cli", "grader", "quests", "server", "templates"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, copy)
+    for path in filter(os.path.isfile, ROOT.glob("[!.]*")):
+        shutil.copy(path, copy)
     for name in PRIVATE_FOLDERS:
         nested = copy / "quests" / "quest-63-agent-loop" / name / "deep" / "er"
         nested.mkdir(parents=True)
