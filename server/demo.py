@@ -24,21 +24,34 @@ CLASS_SIZE = 18
 SEED = 7
 HOUR = 3600
 # For each quest in turn: the days until its deadline, and the share of students who have begun.
-TIMETABLE = ((-9, 1.0), (-2, 0.95), (5, 0.85), (12, 0.6))
+TIMETABLE = ((-9, 1.0), (-2, 0.95), (5, 0.85), (12, 0.65))
 # The Thai and the Chinese both say "sample student".
 NAMES = ("Sample {:02}", "Sample {:02} นักเรียนตัวอย่าง", "Sample {:02}", "Sample {:02} 示例学生")
+
+# One bundled quest stays open, for a visitor to try. A few students have made a poor start on it.
+BUNDLED = "quest-63-agent-loop"
+FIRST_DRAFT = b"""\
+def agent_loop(generator, reviewer, max_iterations=5):
+    while True:
+        draft = generator("initial")
+        if reviewer(draft)["approved"]:
+            return {"result": draft}
+"""
 
 
 def populate(db: Database, cache: Path) -> list[Invitation]:
     """Fill a new class with samples, queued for grading, and return the students' codes."""
     course = update_course(db, name="Building Agents (sample)", late_penalty=10, demo=True)
     for bundled in quests.list_quests(db):
-        quests.update_quest(db, bundled.id, state="hidden")
+        if bundled.id != BUNDLED:
+            quests.update_quest(db, bundled.id, state="hidden")
     invitations = import_students(db, _roster())
     people = [get_student(db, invitation.id) for invitation in invitations]
-    now = time.time()
-    chance = random.Random(SEED)
-    work = []
+    now, chance = time.time(), random.Random(SEED)
+    work: list[tuple[float, Student, str, Files]] = [
+        (now - student.id * 200, student, BUNDLED, {"problem.py": FIRST_DRAFT})
+        for student in people[4::6]
+    ]
     for folder, (days, begun) in zip(sorted(QUESTS.glob("demo-*")), TIMETABLE, strict=True):
         quest = load_quest(folder)
         publish(db, quest)
@@ -46,13 +59,16 @@ def populate(db: Database, cache: Path) -> list[Invitation]:
         quests.update_quest(db, quest.id, deadline=deadline, show_solution=days < 0)
         for student in people:
             if chance.random() < begun:
-                moment = min(deadline + DAY / 2, now - 4 * HOUR) - chance.uniform(0, 3 * DAY)
-                for files in _attempts(quest, chance, passes=chance.random() < begun - 0.15):
+                moment = min(deadline + DAY / 2, now - 6 * HOUR) - chance.uniform(0, 3 * DAY)
+                for files in _attempts(quest, chance, passes=chance.random() < begun - 0.2):
                     moment += chance.uniform(0.1, 0.8) * HOUR
                     work.append((moment, student, quest.id, files))
-    for number, (moment, student, quest_id, files) in enumerate(sorted(work, key=lambda w: w[0])):
+    work.sort(key=lambda one: one[0])
+    for number, (moment, student, quest_id, files) in enumerate(work):
         submissions.submit(db, student, quest_id, files, key=f"demo-{number}", received_at=moment)
-    _make_exceptions(db, people, now)
+    first, second, *_ = quests.list_quests(db)
+    grades.set_override(db, people[5], first, 90, "Explained the work in class (a sample).")
+    grades.set_extension(db, people[2], second, now + 3 * DAY)
     return invitations
 
 
@@ -64,18 +80,9 @@ def _roster() -> Iterator[RosterRow]:
 
 def _attempts(quest: Quest, chance: random.Random, *, passes: bool) -> list[Files]:
     wrong = list(quest.answers("mistakes").values())
-    # As in a real class, some mistakes are far commoner than others.
-    weights = [3**rank for rank in range(len(wrong))]
+    # As in a real class, some mistakes are commoner than others.
+    [slip] = chance.choices(wrong, weights=range(len(wrong), 0, -1))
     if passes:
-        slips = chance.choices(wrong, weights, k=chance.randint(0, 1))
-        return [*slips, quest.answers("solutions")["reference"]]
-    if chance.random() < 0.15:
-        [(name, source)] = chance.choice(wrong).items()
-        return [{name: source.replace(b"):\n", b")\n", 1)}] * chance.randint(1, 2)
-    return chance.choices(wrong, weights, k=chance.randint(1, 5))
-
-
-def _make_exceptions(db: Database, people: list[Student], now: float) -> None:
-    first, second, *_ = quests.list_quests(db)
-    grades.set_override(db, people[5], first, 90, "A sample override: explained the work in class.")
-    grades.set_extension(db, people[2], second, now + 3 * DAY)
+        return [slip] * chance.randint(0, 1) + [quest.answers("solutions")["reference"]]
+    no_colon = {name: source.replace(b"):\n", b")\n", 1) for name, source in slip.items()}
+    return [no_colon] if chance.random() < 0.1 else [slip] * chance.choice((1, 1, 2, 2, 3, 4, 6))

@@ -41,9 +41,16 @@ def submission(receipt: str) -> str:
 
 @student.get("/quests/<quest_id>")
 def lesson(quest_id: str) -> str:
-    quest = quests.get_quest(site().db, quest_id)
-    grade = grades.grades_of(site().db, me(), [quest])[quest.id]
-    return show("student/lesson", quest=quest, grade=grade, lesson=lesson_of(quest))
+    db = site().db
+    quest = quests.get_quest(db, quest_id)
+    latest = submissions.list_submissions(db, student_id=me().id, quest_id=quest.id, size=1)
+    return show(
+        "student/lesson",
+        quest=quest,
+        lesson=lesson_of(quest),
+        grade=grades.grades_of(db, me(), [quest])[quest.id],
+        latest=next(iter(latest.items), None),
+    )
 
 
 @student.get("/quests/<quest_id>/solution")

@@ -1,3 +1,4 @@
+import pytest
 from problem import run_chain
 
 from dojo.grader.standins import Scripted, fail, token
@@ -18,6 +19,7 @@ def chain(summary, mistake):
         )
 
 
+@pytest.mark.category("answer")
 def test_one_step():
     """One step gets the text, and its answer is returned."""
     text, answer = token("article"), token("summary")
@@ -26,16 +28,19 @@ def test_one_step():
     assert summarise.received == [text]
 
 
+@pytest.mark.category("chaining")
 def test_chained():
     """Each step gets the answer of the step before."""
     chain(token("summary"), mistake=None)
 
 
+@pytest.mark.category("chaining")
 def test_empty_answer():
     """An empty answer is passed on like any other."""
     chain("", mistake="stops-on-empty")
 
 
+@pytest.mark.category("answer")
 def test_no_steps():
     """With no steps, the text comes back unchanged."""
     text = token("article")

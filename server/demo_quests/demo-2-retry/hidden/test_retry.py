@@ -1,3 +1,4 @@
+import pytest
 from problem import ask
 
 from dojo.grader.standins import RETURN, Scripted, fail, rng, token
@@ -14,6 +15,7 @@ def outcome(model, *tries):
         return error
 
 
+@pytest.mark.category("answers")
 def test_first_answer():
     """A model that answers is asked once."""
     answer = token("answer")
@@ -22,12 +24,14 @@ def test_first_answer():
     assert len(model.calls) == 1
 
 
+@pytest.mark.category("answers")
 def test_second_answer():
     """After a timeout, the model is asked again."""
     answer = token("answer")
     assert outcome(model_that(TimeoutError("busy"), answer)) == answer
 
 
+@pytest.mark.category("limit")
 def test_every_try_is_used():
     """A model that always times out is asked exactly `tries` times."""
     tries, model = rng().randint(3, 5), model_that(TimeoutError("busy"))
@@ -39,6 +43,7 @@ def test_every_try_is_used():
         )
 
 
+@pytest.mark.category("errors")
 def test_last_timeout():
     """The last timeout reaches the caller."""
     if not isinstance(outcome(model_that(TimeoutError("busy"))), TimeoutError):
@@ -50,6 +55,7 @@ def test_last_timeout():
         )
 
 
+@pytest.mark.category("errors")
 def test_other_errors():
     """Any other error reaches the caller at once."""
     model = model_that(PermissionError("wrong key"), token("answer"))

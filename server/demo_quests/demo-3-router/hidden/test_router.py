@@ -1,3 +1,4 @@
+import pytest
 from problem import route
 
 from dojo.grader.standins import Scripted, fail, token
@@ -22,21 +23,25 @@ def expect(label, name, mistake=None):
     return classify
 
 
+@pytest.mark.category("routing")
 def test_known_label():
     """The expert with that label answers."""
     expect("billing", "billing")
 
 
+@pytest.mark.category("labels")
 def test_untidy_label():
     """Capitals and spaces in a label do not matter."""
     expect(" Billing\n", "billing", "label-not-tidied")
 
 
+@pytest.mark.category("labels")
 def test_unknown_label():
     """An unknown label goes to the general expert."""
     expect(token("label"), "general", "trusts-label")
 
 
+@pytest.mark.category("cost")
 def test_one_call():
     """The model is asked once."""
     calls = expect("billing", "billing").calls

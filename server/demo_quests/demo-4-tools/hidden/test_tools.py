@@ -1,8 +1,10 @@
+import pytest
 from problem import run_tools
 
 from dojo.grader.standins import RETURN, Scripted, fail, token
 
 
+@pytest.mark.category("results")
 def test_one_request():
     """A tool gets its argument, and its result is returned in a list."""
     query, page = token("query"), token("page")
@@ -11,6 +13,7 @@ def test_one_request():
     assert search.received == [query]
 
 
+@pytest.mark.category("results")
 def test_every_request():
     """Every request is run, in order."""
     pages = [token("page") for _ in range(3)]
@@ -26,6 +29,7 @@ def test_every_request():
     assert results == pages
 
 
+@pytest.mark.category("errors")
 def test_failing_tool():
     """A tool's error becomes its result."""
     search = Scripted(ConnectionError("offline"), name="search")
