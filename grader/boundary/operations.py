@@ -82,16 +82,20 @@ def wait_for(awaitable: Awaitable[Any]) -> Any:
 
     global _loop
     _loop = _loop or asyncio.new_event_loop()
-    # The request may have arrived while a coroutine on this thread was waiting for a reply.
-    outer = asyncio._get_running_loop()
-    loop = asyncio.new_event_loop() if _loop.is_running() else _loop
-    asyncio._set_running_loop(None)
+    if not (_loop.is_running() or asyncio._get_running_loop()):
+        return _loop.run_until_complete(awaitable)
+
+    # The request came while a coroutine was waiting for a reply, and event loops do not nest.
+    from concurrent.futures import ThreadPoolExecutor
+
+    async def wait() -> Any:
+        return await awaitable
+
+    pool = ThreadPoolExecutor(1)
     try:
-        return loop.run_until_complete(awaitable)
+        return pool.submit(asyncio.run, wait()).result()
     finally:
-        if loop is not _loop:
-            loop.close()
-        asyncio._set_running_loop(outer)
+        pool.shutdown(wait=False)
 
 
 def duplicate(target: Any, deep: bool) -> Any:
