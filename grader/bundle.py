@@ -1,6 +1,8 @@
 """A quest as one zip file, to be stored or sent."""
 
+import hashlib
 import io
+import json
 import shutil
 import tempfile
 import zipfile
@@ -24,8 +26,12 @@ def for_students(files: Files) -> Files:
     }
 
 
+def digest_of(files: Files) -> str:
+    listing = [(name, hashlib.sha256(files[name]).hexdigest()) for name in sorted(files)]
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:16]
+
+
 def pack(files: Files) -> bytes:
-    """The same files always give the same archive."""
     _check({name: len(content) for name, content in files.items()})
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -129,10 +129,15 @@ def claim(db: Database) -> Job | None:
             return None
         ids = {"submission": job.submission_id, "regrade": job.regrade_id}
         work = dict(connection.execute(_WORK, ids).mappings().one())
-    whose = f"{work['student_id']} {work['quest_id']} {work['rules']}"
-    digest = hmac.digest(work.pop("seed_key").encode(), whose.encode(), "sha256")
+    seed = seed_for(work.pop("seed_key"), work["student_id"], work["quest_id"], work["rules"])
     files = unpack_files(work.pop("files"))
-    return Job(**job._mapping, lease=lease, files=files, seed=int.from_bytes(digest[:6]), **work)
+    return Job(**job._mapping, lease=lease, files=files, seed=seed, **work)
+
+
+def seed_for(seed_key: str, student_id: int, quest_id: str, rules: str) -> int:
+    """Fixed, so that submitting again is no new throw of the dice, and too large to guess."""
+    whose = f"{student_id} {quest_id} {rules}"
+    return int.from_bytes(hmac.digest(seed_key.encode(), whose.encode(), "sha256")[:6])
 
 
 def renew(db: Database, leases: Collection[Job]) -> None:
@@ -173,14 +178,20 @@ def finish(db: Database, job: Job, report: Report) -> bool:
             change = replace_standing(connection, job.student_id, job.quest_id, old, new)
             change["rules", job.rules] += 1
             add_tally(connection, job.quest_id, change)
+        else:
+            _count_off(connection, job, graded=True)
     return True
 
 
 def set_aside(db: Database, job: Job, fault: str) -> None:
     """Give up on a job. It gets no score, and in a regrade it keeps the one it has."""
     with db.write() as connection:
-        if _remove(connection, job) and job.regrade_id is None:
+        if not _remove(connection, job):
+            return
+        if job.regrade_id is None:
             _settle(connection, job, state="set_aside", fault=fault[:2000])
+        else:
+            _count_off(connection, job, graded=False)
 
 
 def put_back(db: Database, job: Job, *, pause: float, crashed: bool) -> None:
@@ -238,3 +249,11 @@ def _settle(connection: Connection, job: Job, **values: object) -> None:
     connection.execute(_PROMOTE, {"student": job.student_id})
     if connection.dialect.name == "postgresql":
         connection.execute(_ANNOUNCE, {"submission": str(job.submission_id)})
+
+
+def _count_off(connection: Connection, job: Job, *, graded: bool) -> None:
+    connection.execute(
+        update(regrades)
+        .where(regrades.c.id == job.regrade_id)
+        .values(waiting=regrades.c.waiting - 1, graded=regrades.c.graded + int(graded))
+    )

@@ -1,6 +1,5 @@
 """Putting quests into the class. They live in the database, so an upgrade changes none."""
 
-import hashlib
 import re
 import time
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, insert, select, update
 
-from dojo.grader.bundle import for_students, pack
+from dojo.grader.bundle import digest_of, for_students, pack
 from dojo.grader.catalog import quest_folders
 from dojo.grader.quest import Quest, load_quest, read_folder
 from dojo.server.errors import Refused
@@ -46,8 +45,7 @@ def checked_id(quest_id: str) -> str:
 
 def _store(connection: Connection, quest: Quest) -> Published:
     files = read_folder(quest.path)
-    archive = pack(files)
-    digest = hashlib.sha256(archive).hexdigest()[:16]
+    digest = digest_of(files)
     rules = f"{quest.version}-{quest.secret_version}"
     old = connection.execute(
         select(releases.c.digest, releases.c.rules)
@@ -77,7 +75,7 @@ def _store(connection: Connection, quest: Quest) -> Published:
             "digest": digest,
             "published_at": time.time(),
             "about": about,
-            "archive": archive,
+            "archive": pack(files),
             "bundle": pack(for_students(files)),
         },
     )

@@ -1,5 +1,7 @@
 """The quests that a class offers, and on what terms."""
 
+import shutil
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from types import EllipsisType
@@ -7,8 +9,8 @@ from typing import Literal, get_args
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from dojo.grader.bundle import extract
-from dojo.grader.quest import Quest, load_quest
+from dojo.grader.bundle import digest_of, extract
+from dojo.grader.quest import Quest, load_quest, read_folder
 from dojo.server.course import checked_percent
 from dojo.server.errors import Refused
 from dojo.server.store.database import AnyRow, Database
@@ -31,6 +33,9 @@ _QUESTS = (
     .order_by(quests.c.id)
 )
 _QUEST = _QUESTS.where(quests.c.id == bindparam("id"))
+
+_unpacking = threading.Lock()
+_sound: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -129,9 +134,14 @@ def open_release(db: Database, cache: Path, release_id: int) -> Quest:
     release = releases.c.id == release_id
     [(quest_id, digest)] = db.rows(select(releases.c.quest_id, releases.c.digest).where(release))
     folder = cache / digest / quest_id
-    if not folder.is_dir():
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        extract(db.value(select(releases.c.archive).where(release)), folder)
+    with _unpacking:
+        # A power cut can leave files empty, and a quest with checks missing gives wrong scores.
+        if folder not in _sound and folder.is_dir() and digest_of(read_folder(folder)) != digest:
+            shutil.rmtree(folder)
+        if not folder.is_dir():
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            extract(db.value(select(releases.c.archive).where(release)), folder)
+        _sound.add(folder)
     return load_quest(folder)
 
 

@@ -98,7 +98,7 @@ def start_regrade(db: Database, quest_id: str, *, everything: bool = False) -> R
                 f"No submission to {quest_id} was graded by older checks, so none needs regrading.",
                 "Publish the changed quest first, with: dojo author publish",
             )
-        _set(connection, number, total=total)
+        _set(connection, number, total=total, waiting=total)
     return get_regrade(db, number)
 
 
@@ -109,14 +109,14 @@ def get_regrade(db: Database, regrade_id: int) -> Regrade:
 
 def list_regrades(db: Database, quest_id: str) -> list[Regrade]:
     """The latest twenty, newest first."""
-    query = _regrades().where(regrades.c.quest_id == quest_id).order_by(regrades.c.id.desc())
+    query = select(regrades).where(regrades.c.quest_id == quest_id).order_by(regrades.c.id.desc())
     return [Regrade(*row) for row in db.rows(query.limit(20))]
 
 
 def open_regrade(db: Database, quest: ClassQuest) -> Regrade | None:
     """The regrade by the quest's present checks that is neither applied nor discarded."""
     query = (
-        _regrades()
+        select(regrades)
         .join_from(regrades, releases)
         .where(
             regrades.c.quest_id == quest.id,
@@ -254,16 +254,8 @@ def _affected(regrade: Regrade) -> AnySelect:
     return query.where(results.c.regrade_id == regrade.id).correlate(None)
 
 
-def _regrades() -> AnySelect:
-    counts = (
-        select(func.count()).where(table.c.regrade_id == regrades.c.id).scalar_subquery()
-        for table in (jobs, results)
-    )
-    return select(regrades, *counts)
-
-
 def _regrade_in(connection: Connection, regrade_id: int) -> Regrade:
-    query = _regrades().where(regrades.c.id == regrade_id)
+    query = select(regrades).where(regrades.c.id == regrade_id)
     row = 0 < regrade_id <= MAX_ID and connection.execute(query).first()
     if not row:
         raise Refused("not-found", "There is no such regrade.")
@@ -278,7 +270,7 @@ def _rules(connection: Connection, regrade: Regrade) -> str:
 
 def _discard(connection: Connection, regrade_id: int) -> None:
     connection.execute(delete(jobs).where(jobs.c.regrade_id == regrade_id))
-    _set(connection, regrade_id, state="discarded")
+    _set(connection, regrade_id, state="discarded", waiting=0)
 
 
 def _set(connection: Connection, regrade_id: int, **values: object) -> None:

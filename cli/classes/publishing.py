@@ -1,14 +1,19 @@
 """Sending a quest to a class, and saying what that changed."""
 
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
 
-from dojo.cli.classes.login import Server
 from dojo.cli.classes.teacher import opened
 from dojo.cli.layout import say
+from dojo.grader.errors import DojoError
 from dojo.grader.quest import Quest, read_folder
+
+Publish = Callable[[Quest], str]  # returns what changed
 
 _MEANING = {
     "new": "is now open to the class.",
@@ -23,21 +28,32 @@ class _Published(msgspec.Struct):
     change: str
 
 
-def publish_here(quest: Quest, data: Path) -> str:
+@contextmanager
+def class_in(data: Path) -> Iterator[Publish]:
     with opened(data) as db:
         from dojo.server.publishing import publish
 
-        return publish(db, quest).change
+        yield lambda quest: publish(db, quest).change
 
 
-def publish_afar(quest: Quest, server: Server, token: str) -> str:
-    from dojo.cli.classes.client import Client
+@contextmanager
+def class_at(address: str, allow_http: bool, ca: Path | None) -> Iterator[Publish]:
+    from dojo.cli.classes.client import Client, server_at
     from dojo.grader.bundle import pack
 
-    archive = pack(read_folder(quest.path))
-    return (
-        Client(server, token).call("PUT", f"/quests/{quote(quest.id)}", _Published, archive).change
-    )
+    token = os.environ.get("DOJO_PUBLISH_TOKEN", "").strip()
+    if not (token.isascii() and token.isalnum()):
+        raise DojoError(
+            "DOJO_PUBLISH_TOKEN does not hold a token.",
+            next_step="Set it to what this prints on the server: dojo class token publish",
+        )
+    client = Client(server_at(address, allow_http=allow_http, ca=ca), token)
+
+    def send(quest: Quest) -> str:
+        archive = pack(read_folder(quest.path))
+        return client.call("PUT", f"/quests/{quote(quest.id)}", _Published, archive).change
+
+    yield send
 
 
 def show_published(quest_id: str, change: str) -> None:

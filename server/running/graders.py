@@ -4,67 +4,23 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from dojo.grader.errors import DojoError, GraderFault
-from dojo.grader.report import Report
-from dojo.grader.warm import Grader, usable_cores
+from dojo.grader.warm import usable_cores
 from dojo.server import jobs
 from dojo.server.jobs import Job
-from dojo.server.quests import open_release
+from dojo.server.running.judges import WarmQuests
 from dojo.server.store.database import Database
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1  # finds work whose wake-up was lost, and leases that have run out
-WARM_QUESTS = 4
-IDLE_SECONDS = 600
 RETRY_SECONDS = 1
 TROUBLE_SECONDS = 5
-
-
-class WarmQuests:
-    """One thread's warm judges. Each is a process, so only the latest few are kept."""
-
-    def __init__(self, db: Database, cache: Path, hide: Sequence[Path], cpu: int | None) -> None:
-        self._db, self._cache, self._hide, self._cpu = db, cache, hide, cpu
-        self._warm: dict[int, tuple[Grader, float]] = {}  # the least recently used first
-
-    def grade(self, job: Job) -> Report:
-        if job.release_id in self._warm:
-            grader, _ = self._warm.pop(job.release_id)
-        else:
-            quest = open_release(self._db, self._cache, job.release_id)
-            self.trim(keep=WARM_QUESTS - 1)
-            grader = Grader(quest, secret=True, hide=self._hide, cpu=self._cpu)
-        try:
-            report = grader.grade(job.files, job.seed)
-        except BaseException:
-            grader.close()
-            raise
-        self._warm[job.release_id] = grader, time.monotonic()
-        if not report.confined:
-            raise GraderFault("Student code ran without confinement.")
-        return report
-
-    def can_grade_starter(self, job: Job) -> bool:
-        """If even the starter cannot be graded, the trouble is this machine's."""
-        try:
-            starter = open_release(self._db, self._cache, job.release_id).starter()
-            self.grade(replace(job, files=starter))
-        except Exception:
-            return False
-        return True
-
-    def trim(self, keep: int = WARM_QUESTS) -> None:
-        for release_id, (grader, used) in list(self._warm.items()):
-            if len(self._warm) > keep or time.monotonic() - used > IDLE_SECONDS:
-                del self._warm[release_id]
-                grader.close()
 
 
 class Graders:

@@ -29,7 +29,11 @@ def work(home: Path, count: int | None) -> None:
     db = open_class(home, create=True)
     app = celery_app(broker, get_course(db).public_id)
     graders = Graders(db, home / "worker-cache", hide=[home], count=count)
-    app.task(name=WAKE_TASK)(lambda: graders.wake())
+
+    def wake() -> None:
+        graders.wake()
+
+    app.task(name=WAKE_TASK)(wake)
     log_to_stderr()
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -181,6 +181,8 @@ regrades = Table(
     _required("state", AnyText),
     _required("started_at", Double),
     _required("total", Integer),
+    _required("waiting", Integer, default=0),
+    _required("graded", Integer, default=0),
 )
 
 # Every verdict ever reached. Rows never change.

@@ -1,0 +1,142 @@
+"""A whole class submits at one moment: python benchmarks/class_rush.py --help"""
+
+import asyncio
+import json
+import random
+import resource
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+from bench import CORPUS, QUEST_63, require
+from class_rig import SETUPS, Rig, classes, machine, percentile, running, setups_argument
+
+from dojo.grader.catalog import find_quest
+
+PATIENCE_SECONDS = 900
+
+
+@dataclass
+class Timing:
+    receipt: float
+    verdict: float
+    score: int | None
+
+
+class Connection:
+    """The least HTTP that will do, since the students here share the server's cores."""
+
+    def __init__(self, port: int, token: str) -> None:
+        self.port, self.token = port, token
+
+    async def open(self) -> None:
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
+
+    async def ask(self, method: str, path: str, body: bytes = b"") -> dict:
+        self.writer.write(
+            f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n"
+            f"Authorization: Bearer {self.token}\r\n\r\n".encode()
+            + body
+        )
+        head = (await self.reader.readuntil(b"\r\n\r\n")).decode().lower()
+        reply = await self.reader.readexactly(int(head.split("content-length:")[1].split()[0]))
+        require(head.split()[1] in ("200", "201"), f"{path} was answered with {reply!r}")
+        return json.loads(reply)
+
+
+async def student(connection: Connection, body: bytes, started: float) -> Timing:
+    """Asks as `dojo submit` does, but without its retries."""
+    await connection.open()
+    entry = await connection.ask("POST", "/submissions", body)
+    receipt = time.monotonic() - started
+    while entry["state"] == "queued":
+        wait = min(2 + (entry["place"] or 1) // 10, 25)
+        entry = await connection.ask("GET", f"/submissions/{entry['receipt']}?wait={wait}")
+    connection.writer.close()
+    return Timing(receipt, time.monotonic() - started, entry["score"])
+
+
+def rush(rig: Rig, sources: list[bytes]) -> list[Timing]:
+    quest = find_quest(QUEST_63)
+    bodies = [json.dumps(classes.work(source, quest)).encode() for source in sources]
+    connections = [Connection(rig.server.port, token) for token in rig.tokens(len(sources))]
+
+    async def everyone() -> list[Timing]:
+        started = time.monotonic()
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            pairs = zip(connections, bodies, strict=True)
+            return await asyncio.gather(*(student(*pair, started) for pair in pairs))
+
+    return asyncio.run(everyone())
+
+
+def batch_rate(rig: Rig, sources: list[bytes]) -> float:
+    """Submissions a second through `dojo grade`."""
+    folder = rig.folder / "batch"
+    folder.mkdir()
+    for number, source in enumerate(sources):
+        (folder / f"sample{number:05}.py").write_bytes(source)
+    started = time.monotonic()
+    done = rig.server.dojo("grade", QUEST_63, folder, "--json", timeout=PATIENCE_SECONDS)
+    seconds = time.monotonic() - started
+    scores = [json.loads(line)["score"] for line in done.stdout.splitlines()]
+    require(scores == [100] * len(sources), f"dojo grade did not pass them all: {done.stderr}")
+    return len(sources) / seconds
+
+
+def drawn(kind: str, count: int) -> list[bytes]:
+    """Each differs, so that no cache could help."""
+    paths: list[Path] = sorted((CORPUS / kind).glob("*.py"))
+    return [paths[n % len(paths)].read_bytes() + b"\n# %d\n" % n for n in range(count)]
+
+
+def latencies(timings: list[Timing]) -> str:
+    return "; ".join(
+        f"{name} p50 {percentile(seconds, 0.5):.1f} s, p99 {percentile(seconds, 0.99):.1f} s"
+        for name in ("receipt", "verdict")
+        for seconds in [[getattr(timing, name) for timing in timings]]
+    )
+
+
+def measure(setup: str, students: int, unruly_share: float) -> bool:
+    with running(setup) as rig:
+        right = drawn("right", students)
+        timings = rush(rig, right)
+        rate, beside = students / max(one.verdict for one in timings), batch_rate(rig, right)
+        wronged = sum(one.score != 100 for one in timings)
+        print(f"{setup}, {students:,} right answers: {latencies(timings)}")
+        print(f"  {rate:.1f} a second; dojo grade {beside:.1f}; ratio {rate / beside:.2f}")
+        if unruly := round(students * unruly_share):
+            mixed = [(True, source) for source in right[unruly:]]
+            mixed += [(False, source) for source in drawn("unruly", unruly)]
+            random.Random(7).shuffle(mixed)
+            timings = rush(rig, [source for _, source in mixed])
+            pairs = zip(mixed, timings, strict=True)
+            wronged += sum(
+                one.score is None or (one.score == 100) != good for (good, _), one in pairs
+            )
+            print(f"{setup}, {unruly} of them unruly: {latencies(timings)}")
+        print(f"  all got a receipt; wrong or missing verdicts: {wronged}", flush=True)
+    return not wronged and rate >= beside / 2
+
+
+@click.command()
+@setups_argument
+@click.option("--students", type=click.IntRange(2, 2000), default=1000)
+@click.option("--unruly", type=click.FloatRange(0, 0.5), default=0.05, help="Their share.")
+def main(setups: tuple[str, ...], students: int, unruly: float) -> None:
+    """Time receipts and verdicts for quest 63, beside dojo grade on the same files.
+
+    The exit status is 1 if a verdict is wrong or the throughput is under half of dojo grade's.
+    """
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_000), most))
+    print(machine())
+    passed = [measure(setup, students, unruly) for setup in setups or SETUPS]
+    sys.exit(0 if all(passed) else 1)
+
+
+if __name__ == "__main__":
+    main()
