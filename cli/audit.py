@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dojo.cli.layout import Lines, one_line, shown, symbols, wrap
+from dojo.cli.workspace import cd_command
 from dojo.grader.authoring.findings import Audit, Mutation, Problem
 
 _DIFF_COLOURS = {"-": "red", "+": "green"}
@@ -39,6 +40,10 @@ def problem_lines(problem: Problem, folder: Path) -> Lines:
         for line in shown(problem.detail).splitlines()
     ]
     return [f"{place} {shown(problem.message)}", *detail, *([""] if detail else [])]
+
+
+def check_command(folder: Path) -> str:
+    return f"dojo author check {cd_command(folder).removeprefix('cd ')}"
 
 
 def counted(number: int, noun: str) -> str:

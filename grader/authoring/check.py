@@ -73,7 +73,7 @@ def _read(quest: Quest) -> Iterator[Problem]:
     yield from leaks(quest)
     if reference := quest.answers("solutions").get(REFERENCE):
         for file, line, name, message in mismatches(quest.starter(), reference):
-            if name not in getattr(quest.manifest, "loose_signatures", ()):
+            if name not in quest.manifest.loose_signatures:
                 yield Problem(starter_file(quest, file), line, message)
     yield from (Problem(*problem) for problem in translation_problems(quest))
 

@@ -1,12 +1,28 @@
 """Writing a new quest's folder, whole or not at all."""
 
+import re
 import tempfile
 from pathlib import Path
+
+import tomli_w
 
 from dojo.grader.authoring.running import write_folder
 from dojo.grader.errors import DojoError
 from dojo.grader.manifest import is_safe_path
-from dojo.grader.quest import Files
+from dojo.grader.quest import Files, read_folder
+from dojo.templates import FOLDER, render
+
+
+def new_quest(folder: Path, kind: str) -> list[str]:
+    """Write a small, sound quest from the templates of one kind. Returns the names of its files."""
+    title = title_of(folder.resolve().name)
+    values = {"title": title, "title_line": tomli_w.dumps({"title": title}).strip()}
+    files = {
+        name.removesuffix(".j2"): render(f"quest/{kind}/{name}", **values).encode()
+        for name in read_folder(FOLDER / "quest" / kind)
+    }
+    create_quest(folder, files)
+    return list(files)
 
 
 def require_free(folder: Path) -> None:
@@ -32,5 +48,6 @@ def create_quest(folder: Path, files: Files) -> None:
 
 
 def title_of(name: str) -> str:
-    """word-count is Word Count."""
-    return " ".join(word[:1].upper() + word[1:] for word in name.replace("_", "-").split("-"))
+    """Both word-count and quest-12-word-count are Word Count."""
+    words = re.findall(r"[^-_ ]+", re.sub(r"^quest-\d+-(?=.)", "", name))
+    return " ".join(word[:1].upper() + word[1:] for word in words) or name

@@ -110,8 +110,13 @@ def _walk(source: Source, node: ast.AST, in_function: bool) -> Iterator[Edit]:
     if in_function and isinstance(node, _DELETED) and not _does_nothing(node):
         yield Edit(*source.span(node), "pass")
     yield from _edits(source, node)
-    if isinstance(node, ast.Raise | ast.JoinedStr):
-        return
+    match node:
+        case ast.Raise() | ast.JoinedStr():
+            return
+        case ast.Subscript(ast.Attribute(response, "choices"), ast.Constant(0)):
+            # A model's response has one choice, so the last is the first.
+            yield from _walk(source, response, in_function)
+            return
     for field, value in ast.iter_fields(node):
         children = value if isinstance(value, list) else [value]
         if isinstance(node, Function) and field == "body" and _returns_none(children[-1]):

@@ -1,9 +1,17 @@
 import click
 
-from dojo.cli.commands.author import check, import_
+from dojo.cli.commands.author import check, import_, new, preview, publish
 
 
-@click.group(commands={"check": check.command, "import": import_.command})
+@click.group(
+    commands={
+        "check": check.command,
+        "import": import_.command,
+        "new": new.command,
+        "preview": preview.command,
+        "publish": publish.command,
+    }
+)
 def command() -> None:
     """Write, import and prove quests.
 

@@ -19,7 +19,7 @@ def command(source: Path, dest: Path, solution: Path | None) -> None:
 
     Example: dojo author import tests my-quest --solution cart.py
     """
-    from dojo.cli.audit import counted
+    from dojo.cli.audit import check_command, counted
     from dojo.cli.layout import say
     from dojo.grader.authoring.importing.importer import import_exercise
 
@@ -30,4 +30,4 @@ def command(source: Path, dest: Path, solution: Path | None) -> None:
     say(f"Each gives plain pytest's verdict on the solution{wrong}.")
     if proof.settings["operators"]:
         say("It has operators = true, since its tests compare or combine the student's objects.")
-    say(f"\nSee how strong the tests are with: dojo author check {dest}")
+    say(f"\nSee how strong the tests are with: {check_command(dest)}")

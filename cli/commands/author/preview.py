@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from dojo.cli.options import complete_quest, lang_option, seed_option
+
+
+@click.command()
+@click.argument("name", metavar="[QUEST]", default=".", shell_complete=complete_quest)
+@click.option(
+    "--answer",
+    type=click.Path(exists=True, path_type=Path),
+    help="Show the report on this file or folder, not on the starter.",
+)
+@seed_option
+@lang_option
+def command(name: str, answer: Path | None, seed: int | None) -> None:
+    """Show what a student gets: the files, the hints, the quiz and a first report.
+
+    Nothing is written. To work on the quest as a student, use: dojo download QUEST
+
+    Example: dojo author preview my-quest --answer my-quest/mistakes/too-long.py
+    """
+    from dojo.cli.language import language
+    from dojo.cli.layout import show
+    from dojo.cli.preview import gift_lines, verdict_lines
+    from dojo.cli.settings import resolve_quest
+    from dojo.grader.grading import grade, new_seed
+    from dojo.grader.quest import read_folder
+    from dojo.grader.scaffold import student_files
+
+    quest, lang = resolve_quest(name), language()
+    files = student_files(quest, lang)
+    if answer is None:
+        show(gift_lines(quest, files, lang))
+    elif answer.is_dir():
+        files |= read_folder(answer)
+    else:
+        known = answer.name if answer.name in quest.manifest.files else quest.manifest.files[0]
+        files[known] = answer.read_bytes()
+    report = grade(quest, files, new_seed() if seed is None else seed)
+    show(verdict_lines(quest, report, lang, str(answer or "the starter")))
