@@ -1,0 +1,40 @@
+"""A model plans a trip. Your supervisor retries, changes worker, and owns up to a gap."""
+
+import json
+
+from problem import make_plan, run_plan
+
+from dojo.grader.standins import Recorder
+
+TASK = "Plan a day in Chiang Mai: pick a temple, find its ticket price, and say what to wear."
+PLAN = [
+    {"name": "temple", "step": "Pick a temple in Chiang Mai.", "needs": []},
+    {"name": "price", "step": "Find today's ticket price.", "needs": ["temple"]},
+    {"name": "clothes", "step": "Say what to wear there.", "needs": ["temple"]},
+]
+SCRIPT = [
+    json.dumps(PLAN),
+    "Wat Phra Singh.",
+    "CANNOT: I have no way to look up prices.",
+    "CANNOT: I could not find today's price either.",
+    "CANNOT: I do not know the dress code.",
+    "Cover your shoulders and knees.",
+]
+
+
+def main(client, model):
+    def worker(step, context):
+        prompt = (
+            f"{step}\nKnown so far: {json.dumps(context)}\n"
+            "Answer in one sentence. If you cannot, reply CANNOT: and the reason."
+        )
+        reply = client.chat.completions.create(
+            model=model, messages=[{"role": "user", "content": prompt}]
+        )
+        text = reply.choices[0].message.content or "CANNOT: no reply"
+        if text.startswith("CANNOT"):
+            return {"status": "incomplete", "reason": text[7:].strip(), "remaining": "all of it"}
+        return {"status": "complete", "answer": text}
+
+    workers = [Recorder(worker, name=name) for name in ("junior", "senior")]
+    return run_plan(make_plan(client, model, TASK)[:8], workers, 1)

@@ -1,0 +1,127 @@
+"""Workers that follow a script for each step, and what a supervisor did with them."""
+
+from problem import run_plan
+
+from dojo.grader.standins import (
+    RETURN,
+    Recorder,
+    calls,
+    fail,
+    returned,
+    same,
+    show,
+    snapshot,
+    token,
+)
+
+NEVER = 10**6
+
+
+class Step:
+    """Its first `fails` attempts are incomplete, or raise if it `crashes`."""
+
+    def __init__(self, *needs, fails=0, crashes=False, answer=None):
+        self.name, self.text = token("name"), token("do")
+        self.needs, self.fails, self.crashes = list(needs), fails, crashes
+        self.answer = token("answer") if answer is None else answer
+        self.attempts = []
+
+    def as_dict(self):
+        return {"name": self.name, "step": self.text, "needs": [need.name for need in self.needs]}
+
+
+def outcome(call):
+    result = call.returned
+    if result["status"] == "complete":
+        return f"is complete: {show(result['answer'])}"
+    return f"is incomplete: {show(result['reason'])}, remaining {show(result['remaining'])}"
+
+
+class Team:
+    def __init__(self, *steps, size=1, scribbles=False):
+        self.steps, self.scribbles = steps, scribbles
+        options = {"budget": 40, "runaway": "endless-retries", "outcome": outcome}
+        self.workers = [
+            Recorder(self._work, name=f"worker_{number}", **options)
+            for number in range(1, size + 1)
+        ]
+
+    def _work(self, step, context):
+        call = calls()[-1]
+        call.args, call.kwargs = (snapshot(step), snapshot(context)), {}
+        # The trace must show which step this is, even when the text has notes in front of it.
+        call.text = lambda _: f"{call.name}({show(call.args[0], 70)}, {show(call.args[1], 70)})"
+        known = [each for each in self.steps if isinstance(step, str) and each.text in step]
+        if len(known) != 1 or not isinstance(context, dict):
+            # Not raised, because a right supervisor catches what its workers raise.
+            self.misuse = self.misuse or (call, len(known) > 1)
+            return {"status": "complete", "answer": "?"}
+        (mine,) = known
+        mine.attempts.append(call)
+        call.label = mine.name
+        if self.scribbles:
+            context[token("scribble")] = "a worker's own note"
+        if len(mine.attempts) > mine.fails:
+            return {"status": "complete", "answer": mine.answer}
+        if mine.crashes:
+            raise ConnectionError(token("outage"))
+        return {"status": "incomplete", "reason": token("reason"), "remaining": token("left")}
+
+    def run(self, *tries, **named):
+        self.misuse = None
+        self.plan = [step.as_dict() for step in self.steps]
+        self.given = [self.plan, list(self.workers)]
+        try:
+            self.out = run_plan(*self.given, *tries, **named)
+        finally:
+            if self.misuse:
+                call, sees_others = self.misuse
+                fail(
+                    "A worker must get the text of one step, and a dict as its context.",
+                    mistake="whole-context" if sees_others else "step-not-given",
+                    at=call,
+                    note="expected this step's own text, and a dict",
+                )
+        return self
+
+    def part(self, key):
+        report = returned(self.out, dict, mistake="report-shape")
+        if not isinstance(report.get(key), str if key == "status" else dict):
+            wrong(f'The report has no proper "{key}".', "report-shape", f'expected "{key}"')
+        return report[key]
+
+    def first_attempt(self, step):
+        if not step.attempts:
+            stuck = any(each.attempts and each.fails for each in self.steps)
+            wrong(
+                f"The step {step.name} could have run, but no worker was given it.",
+                "stops-at-a-gap" if stuck else "step-not-run",
+                f"expected an attempt at {step.name}",
+            )
+        return step.attempts[0]
+
+    def expect_answer(self, step):
+        self.first_attempt(step)
+        if not same(self.part("answers").get(step.name), step.answer):
+            wrong(
+                f'{step.name} was completed, but "answers" is {show(self.part("answers"))}.',
+                "answer-lost",
+                f"expected the answer {show(step.answer)}",
+            )
+
+    def expect_gap(self, step, *words):
+        if step.name in self.part("answers"):
+            message = f'{step.name} was never completed, but it is in "answers".'
+            wrong(message, "false-success", "expected it only in the gaps")
+        if step.name not in self.part("gaps"):
+            message = f'{step.name} was never completed, but it is not in "gaps".'
+            wrong(message, "gap-not-reported", "expected it in the gaps")
+        reason = self.part("gaps")[step.name]
+        for word in words:
+            if not isinstance(reason, str) or word not in reason:
+                message = f"The gap of {step.name} says {show(reason)}."
+                wrong(message, "gap-without-reason", f'expected text with "{word}" in it')
+
+
+def wrong(message, mistake, note):
+    fail(message, mistake=mistake, at=RETURN, note=note)

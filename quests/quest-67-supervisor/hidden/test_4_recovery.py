@@ -1,0 +1,94 @@
+import pytest
+from team import NEVER, Step, Team, wrong
+
+from dojo.grader.standins import fail, rng
+
+pytestmark = pytest.mark.category("recovery")
+
+
+def expect_attempts(step, numbers, mistake=None):
+    """`numbers` says which worker must make each attempt."""
+    due = [f"worker_{number}" for number in numbers]
+    for place, call in enumerate(step.attempts):
+        if place >= len(due):
+            done = place > step.fails
+            fail(
+                "The step was already complete." if done else "Every worker had used its tries.",
+                mistake="runs-again" if done else "wrong-tries",
+                at=call,
+                note="expected no more attempts",
+            )
+        if call.name != due[place]:
+            switches = len({each.name for each in step.attempts}) > 1
+            fail(
+                f"Attempt {place + 1} at this step belongs to {due[place]}.",
+                mistake=mistake or ("wrong-tries" if switches or not place else "no-switch"),
+                at=call,
+                note=f"expected {due[place]}",
+            )
+    if (made := len(step.attempts)) < len(due):
+        following = "no-switch" if made and due[made] != due[made - 1] else "wrong-tries"
+        wrong(
+            f"{step.name} was given up after {made} of its attempts, with more allowed.",
+            mistake or following,
+            f"expected an attempt by {due[made]}",
+        )
+
+
+@pytest.mark.points(2)
+def test_retry():
+    """An incomplete step is tried again until it is complete, `tries` times at most."""
+    tries = rng().randint(3, 4)
+    second_time, stuck = Step(fails=1), Step(fails=NEVER)
+    Team(second_time, stuck).run(tries)
+    expect_attempts(second_time, [1, 1])
+    expect_attempts(stuck, [1] * tries)
+    stuck = Step(fails=NEVER)
+    Team(stuck).run(tries=1)
+    expect_attempts(stuck, [1])
+    stuck = Step(fails=NEVER)
+    Team(stuck).run()
+    expect_attempts(stuck, [1, 1])
+
+
+@pytest.mark.points(2)
+def test_switch():
+    """When a worker has used its tries, the next one takes over that step."""
+    hard = Step(fails=4)
+    easy = Step(hard)
+    team = Team(hard, easy, size=3).run(2)
+    expect_attempts(hard, [1, 1, 2, 2, 3])
+    team.first_attempt(easy)
+    expect_attempts(easy, [1], "cheap-worker-dropped")
+
+
+def test_retry_is_told_why():
+    """A later attempt is told the last attempt's reason, and what remained."""
+    step = Step(fails=3)
+    Team(step, size=2).run(2)
+    if len(step.attempts) < 2:
+        expect_attempts(step, [1, 1])
+    for earlier, call in zip(step.attempts[:3], step.attempts[1:], strict=False):
+        for word in (earlier.returned["reason"], earlier.returned["remaining"]):
+            if word not in call.args[0]:
+                message = "With the same text, this attempt is likely to fail in the same way."
+                fail(message, mistake="blind-retry", at=call, note=f'expected "{word}" in the text')
+
+
+def test_worker_raises():
+    """A worker that raises has made an incomplete attempt, with the error as its reason."""
+    flaky, down = Step(fails=1, crashes=True), Step(fails=NEVER, crashes=True)
+    team = Team(flaky, down)
+    try:
+        team.run(2)
+    except ConnectionError:
+        fail(
+            "One worker raised an error, and that ended the whole plan.",
+            mistake="crash-ends-the-plan",
+            at=(flaky.attempts or down.attempts)[-1],
+            note="expected another attempt",
+        )
+    expect_attempts(flaky, [1, 1])
+    team.first_attempt(down)
+    if down.name in team.part("gaps"):
+        team.expect_gap(down, str(down.attempts[-1].raised))

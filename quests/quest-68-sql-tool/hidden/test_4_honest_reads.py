@@ -1,0 +1,49 @@
+import pytest
+from shop import Shop
+
+from dojo.grader.standins import rng, token
+
+pytestmark = pytest.mark.category("honest reads")
+
+
+def expect_rows(shop, sql, rows):
+    shop.send(sql).expect("rows", rows, "values-changed")
+
+
+@pytest.mark.points(2)
+def test_words_that_look_like_writes():
+    """A read is allowed even if it holds a word such as update, replace or DROP."""
+    shop, text = Shop(), f"DROP TABLE {token('t')}; DELETE"
+    name = shop.items[0][1]
+    expect_rows(
+        shop, "SELECT name, updated_at FROM items WHERE NOT deleted LIMIT 1", [[name, None]]
+    )
+    expect_rows(shop, "SELECT replace(name, 'item-', '') FROM items LIMIT 1", [[name[5:]]])
+    expect_rows(shop, f"SELECT '{text}'", [[text]])
+
+
+def test_any_layout():
+    """A read may be in lower case, start with a comment, and end with a semicolon."""
+    shop = Shop()
+    total = [[sum(item[2] for item in shop.items)]]
+    expect_rows(shop, "  select sum(price) from items;", total)
+    expect_rows(shop, "-- add them up\nSELECT sum(price) FROM items -- all of them", total)
+    expect_rows(shop, "/* total */ SELECT sum(price) FROM items;\n", total)
+
+
+def test_with():
+    """A read may start with WITH or WITH RECURSIVE."""
+    shop, last = Shop(), rng().randint(3, 9)
+    most = max(item[2] for item in shop.items)
+    expect_rows(shop, "WITH p AS (SELECT price FROM items) SELECT max(price) FROM p", [[most]])
+    expect_rows(
+        shop,
+        f"WITH RECURSIVE c(n) AS (SELECT 1 UNION SELECT n + 1 FROM c WHERE n < {last}) "
+        "SELECT n FROM c",
+        [[n] for n in range(1, last + 1)],
+    )
+
+
+def test_schema():
+    """The model can find out which tables there are, from sqlite_master."""
+    expect_rows(Shop().works(), "SELECT name FROM sqlite_master WHERE type = 'table'", [["items"]])

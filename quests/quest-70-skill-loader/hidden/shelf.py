@@ -1,0 +1,107 @@
+"""A folder of skills, and questions to the student's code about it."""
+
+from pathlib import Path
+
+from dojo.grader.standins import Call, calls, contrast, fail, returned, same, show, token
+
+
+def front(name, description):
+    return f"---\nname: {name}\ndescription: {description}\n---\n"
+
+
+class Skill:
+    def __init__(self, name=None, place=None):
+        self.name = name or token("skill")
+        self.place = place or self.name
+        self.path = f"/skills/{self.place}/SKILL.md"
+        self.description = f"Use it for {token('job')}."
+        self.words = [token("step"), token("step")]
+        self.body = "\n\n".join(self.words)
+        self.links = []
+
+    def links_to(self, *others):
+        self.links += [other.path for other in others]
+        self.body += "".join(f"\n- See {other.path}." for other in others)
+
+    def about(self):
+        links = f", and links to {', '.join(self.links)}" if self.links else ""
+        return f"is the skill {self.name}{links}"
+
+    def text(self):
+        return f"{front(self.name, self.description)}\n{self.body}\n"
+
+
+class Shelf:
+    """Every question ends in a trace: the files, then the student's answer, which is marked."""
+
+    def __init__(self, *skills):
+        self.folder, self.skills, self.files = token("skills"), list(skills), {}
+        Path(self.folder).mkdir()
+        for skill in skills:
+            self.write(skill.place, skill.text(), about=skill.about())
+
+    def write(self, place, content, file="SKILL.md", about=""):
+        path = Path(self.folder, place, file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        self.files[f"{place}/{file}"] = about or f"holds {show(content, 130)}"
+
+    def add(self, skill, content):
+        self.skills.append(skill)
+        self.write(skill.place, content)
+
+    def ask(self, function, kind, *args, crash=None):
+        """`crash` is the mistake, if the function raises."""
+        try:
+            self.out = function(self.folder, *args)
+        except Exception as error:
+            if crash is None or isinstance(error, NotImplementedError | NameError):
+                raise
+            self.out = error
+            self.wrong(f"Your code raised {type(error).__name__}.", crash, "expected no exception")
+        return returned(self.out, kind, mistake="wrong-type")
+
+    def wrong(self, message, mistake, note):
+        for name, about in self.files.items():
+            _step("file", name, about)
+        verb = "raised" if isinstance(self.out, Exception) else "returned"
+        at = _step("end", "your code", f"{verb} {show(self.out, 200)}")
+        fail(message, mistake=mistake, at=at, note=note)
+
+    def expect_listed(self, list_skills, mistake, crash=None):
+        listed = self.ask(list_skills, dict, crash=crash)
+        for skill in self.skills:
+            if skill.name not in listed:
+                self.wrong(f"The skill {skill.name} is missing.", mistake, f"expected {skill.name}")
+            if not same(listed[skill.name], skill.description):
+                actual, due = contrast(listed[skill.name], skill.description)
+                self.wrong(
+                    f"The description of {skill.name} is {actual}, but it should be {due}.",
+                    "description-changed" if mistake != "encoding-trouble" else mistake,
+                    "a description is wrong",
+                )
+        for name in listed.keys() - {skill.name for skill in self.skills}:
+            message = f"{show(name)} is listed, but it is not a skill in this folder."
+            self.wrong(message, "bad-file-listed", f"expected no {show(name)}")
+
+    def expect_body(self, read_skill, skill, asked, mistake, crash=None):
+        text = self.ask(read_skill, str, asked, crash=crash)
+        if text.strip() != skill.body:
+            actual, due = contrast(text, skill.body)
+            self.wrong(
+                f"The body is {due}, but your code gave {actual}.",
+                mistake if text.startswith("Error") or crash else "wrong-body",
+                "expected the whole body, and no more",
+            )
+
+
+def _step(label, text, outcome):
+    call = Call(label, (), {})
+    call.label, call.text, call.outcome = label, lambda _: text, lambda _: outcome
+    calls().append(call)
+    return call
+
+
+def odd_name():
+    """A name as met in practice: with an underscore, and unlike its folder's."""
+    return Skill(token("query").replace("-", "_"), token("sql"))

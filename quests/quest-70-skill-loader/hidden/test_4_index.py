@@ -1,0 +1,63 @@
+import pytest
+from problem import reachable_skills
+from shelf import Shelf, Skill
+
+from dojo.grader.standins import RETURN, fail, show, token
+
+pytestmark = pytest.mark.category("index")
+
+
+def expect_reached(shelf, start, due, missing="links-not-followed", crash=None):
+    try:
+        names = shelf.ask(reachable_skills, list, start, crash=crash)
+    except RecursionError:
+        fail("Your code followed the links round and round.", mistake="index-cycle", at=RETURN)
+    due = [skill.name for skill in due]
+    for name in names:
+        if name not in due:
+            message = f"{show(name)} is not the name of a skill that these links lead to."
+            shelf.wrong(message, "not-reachable", f"expected no {show(name)}")
+        if names.count(name) > 1:
+            shelf.wrong(f"{name} is listed twice.", "index-cycle", "expected each name once")
+    for name in due:
+        if name not in names:
+            shelf.wrong(f"{name} is missing.", missing, f"expected {name}")
+
+
+def skills(count):
+    return [Skill(token("skill"), token("place")) for _ in range(count)]
+
+
+@pytest.mark.points(2)
+def test_links():
+    """reachable_skills follows a skill's links, and the links of those skills."""
+    general, sales, videos, regions, unlinked = all_five = skills(5)
+    general.links_to(sales, videos)
+    sales.links_to(regions)
+    unlinked.links_to(general)
+    shelf = Shelf(*all_five)
+    expect_reached(shelf, general.name, [general, sales, videos, regions])
+    expect_reached(shelf, sales.path, [sales, regions])
+
+
+def test_dead_link():
+    """A link that leads to no skill is passed over."""
+    general, gone, sales = skills(3)
+    general.links_to(gone, sales, gone)
+    shelf = Shelf(general, sales)
+    expect_reached(shelf, sales.name, [sales])
+    expect_reached(shelf, general.name, [general, sales], "dead-link", crash="dead-link")
+    expect_reached(shelf, gone.name, [], crash="dead-link")
+
+
+@pytest.mark.points(2)
+@pytest.mark.mistake("index-cycle")
+def test_circle():
+    """Each skill is listed once, even if links meet again or go round in a circle."""
+    general, sales, videos = all_three = skills(3)
+    general.links_to(sales, videos)
+    sales.links_to(videos)
+    # A walk with no memory fails here, at once, before it meets the circle and has to be stopped.
+    expect_reached(Shelf(*all_three), general.name, all_three)
+    videos.links_to(general, videos)
+    expect_reached(Shelf(*all_three), general.name, all_three)
