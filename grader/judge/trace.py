@@ -14,6 +14,7 @@ _MOST_ENTRIES = 6
 _HEAD, _AROUND = 5, 5
 _VALUE_WIDTH = 36
 _LONGEST_TEXT = 300
+_MOST_LINES = 8
 
 
 class Entry:
@@ -81,7 +82,7 @@ def build_trace(entries: Entries, calls: list[Call], error: BaseException) -> li
             continue
         steps += _gap(left_out)
         left_out = 0
-        steps.append(_step(calls[index], failure if index == wrong else None))
+        steps += steps_of(calls[index], failure if index == wrong else None)
     steps += _gap(left_out)
     if entry and wrong is None:
         marked = failure is not None and at == RETURN
@@ -94,8 +95,9 @@ def _gap(count: int) -> list[Step]:
     return [Step(f"... {count} more call{'s' * (count > 1)} ...")] if count else []
 
 
-def _step(call: Call, failure: CheckFailed | None) -> Step:
+def steps_of(call: Call, failure: CheckFailed | None = None) -> list[Step]:
     text = call.text(call) if call.text else f"{call.name}({_arguments(call.args, call.kwargs)})"
+    *above, text = text.split("\n", _MOST_LINES) if call.text else [text]
     if isinstance(call.raised, CheckFailed):
         outcome = ""
     elif call.raised:
@@ -113,7 +115,7 @@ def _step(call: Call, failure: CheckFailed | None) -> Step:
                 step.call = f"{call.name}({given}{', ' * bool(rest)}{rest})"
                 step.span = (len(call.name) + 1, len(call.name) + 1 + len(given))
             step.note = step.note or f"expected {expected}"
-    return step
+    return [*(Step(line[:_LONGEST_TEXT], label=call.label) for line in above), step]
 
 
 def _arguments(args: tuple[Any, ...], named: dict[str, Any]) -> str:

@@ -114,25 +114,36 @@ def completion(request: Request) -> replies.ChatCompletion:
     return response
 
 
-def describe_request(request: Request, earlier: Request | None, width: int = 44) -> str:
-    """What is new to the model: the messages after its own last reply, if it is shown that."""
+def describe_request(request: Request, earlier: Request | None, width: int = 40) -> str:
+    """A line for each message that is new to the model since its own last reply."""
     messages = request.messages
     known = len(earlier.messages) if earlier else 0
     goes_on = earlier is not None and len(messages) > known and messages[:known] == earlier.messages
     fresh = messages[known:] if goes_on else messages
     if goes_on and len(fresh) > 1 and fresh[0]["role"] == "assistant":
         fresh = fresh[1:]
-    parts = [_describe_message(message, width) for message in fresh[-_MOST_SHOWN:]]
+    parts = [describe_message(message, width) for message in fresh[-_MOST_SHOWN:]]
     if len(fresh) > _MOST_SHOWN:
-        parts.insert(0, f"{len(fresh) - _MOST_SHOWN} earlier")
-    return f"{request.model[:30]} {'also gets' if goes_on else 'gets'} {', '.join(parts)}"
+        parts.insert(0, f"{len(fresh) - _MOST_SHOWN} earlier message{'s' * (len(fresh) > _MOST_SHOWN + 1)}")
+    return "\n".join(
+        f"{request.model[:30]} {'also gets' if goes_on or place else 'gets'} {part}"
+        for place, part in enumerate(parts)
+    )
 
 
-def _describe_message(message: Message, width: int) -> str:
+def describe_message(message: Message, width: int = 40) -> str:
     role = "result" if message["role"] == "tool" else message["role"]
     if message.get("tool_calls") and not message.get("content"):
         return f"{role} (tool calls)"
-    return f"{role} {show(message.get('content'), width)}"
+    return f"{role} {_both_ends(message.get('content'), width)}"
+
+
+def _both_ends(content: Any, width: int) -> str:
+    """A prompt's instruction is at its start, and what differs from call to call at its end."""
+    if isinstance(content, str) and len(content) > width:
+        half = width // 2 - 2
+        return show(f"{content[:half]}...{content[-half:]}", 2 * width)
+    return show(content, width + 8)
 
 
 def describe_reply(reply: Reply, width: int = 56) -> str:

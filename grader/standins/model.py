@@ -42,7 +42,7 @@ class Model:
     offer is replaced by `without_tools`.
 
     A request that the API would refuse fails the check, even if the student's code catches the
-    error. With `strict=False` a faulty history is let through, so that it costs only the checks
+    error, and so does a turn that calls `fail`. With `strict=False` a faulty history is let through, so that it costs only the checks
     that are about it. `budget` and `runaway` are as for a Recorder.
     """
 
@@ -112,7 +112,10 @@ def _play(turn: Turn, request: Request) -> Reply:
         return Reply(turn)
     if isinstance(turn, Use | list):
         return Reply(uses=[turn] if isinstance(turn, Use) else turn)
-    return _play(turn(request), request)
+    try:
+        return _play(turn(request), request)
+    except CheckFailed as failure:
+        _insist(failure)
 
 
 def _filled_in(reply: Reply, request: Request) -> Reply:
@@ -132,7 +135,10 @@ def _refuse(call: Call, refusal: Refusal) -> NoReturn:
 
 
 def _stop_at(call: Call, message: str, mistake: str) -> NoReturn:
-    failure = CheckFailed(message, mistake, call, NOTHING, "refused")
+    _insist(CheckFailed(message, mistake, call, NOTHING, "refused"))
+
+
+def _insist(failure: CheckFailed) -> NoReturn:
     stage = current()
     stage.failure = stage.failure or failure
     raise failure

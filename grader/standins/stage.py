@@ -21,6 +21,7 @@ class Call:
         self.returned: Any = None
         self.raised: BaseException | None = None
         # For the trace. Left alone, it shows `name(args)` and what was returned or raised.
+        # `text` may have several lines, of which a failure marks the last.
         self.label = ""
         self.text: Callable[[Call], str] | None = None
         self.outcome: Callable[[Call], str] | None = None

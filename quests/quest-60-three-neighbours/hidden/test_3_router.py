@@ -1,0 +1,159 @@
+import pytest
+from asking import expect_calls, expect_model, expect_returned, expect_sent, first_requests
+from problem import router
+
+from dojo.grader.standins import RETURN, Scripted, fail, rng, show, started, token
+from dojo.grader.standins.model import Model, Reply
+
+pytestmark = pytest.mark.category("router")
+
+
+class Desk:
+    """Three branches. In a reply, {right} stands for the right label and {other} for another."""
+
+    def __init__(self, result=None):
+        self.small, self.large, self.question = token("small"), token("large"), token("Question")
+        labels = [token(word) for word in ("billing", "delivery", "repairs")]
+        self.right, self.other = rng().sample(labels, 2)
+        self.result = token("handled") if result is None else result
+        self.branches = {label: Scripted(self.result, name=label) for label in labels}
+
+    def ask(self, small, large="{right}"):
+        words = {"right": self.right, "RIGHT": self.right.upper(), "other": self.other}
+        replies = {self.small: small, self.large: large}
+
+        def answer(request):
+            reply = replies.get(request.model, small)
+            return Reply(reply and reply.format(**words))
+
+        self.model = Model(answer, budget=8, runaway="asks-again")
+        client, branches = self.model.client, dict(self.branches)
+        try:
+            self.out = started(router(client, self.small, self.large, self.question, branches))
+        except (KeyError, AttributeError, TypeError) as error:
+            said = [request.reply.content for request in self.model.requests]
+            if not said or said[-1] in self.branches:
+                raise
+            tidy = (said[-1] or "").strip().lower() in self.branches
+            mistake = "label-not-tidied" if tidy else "invalid-label-trusted"
+            fail(
+                f"The model replied {show(said[-1])}, and your code raised {show(error)}.",
+                mistake="empty-reply-crashes" if said[-1] is None else mistake,
+                at=RETURN,
+                note="expected no crash",
+            )
+        return self
+
+    def expect_no_branch_but(self, label, mistake):
+        for name, branch in self.branches.items():
+            if branch.calls and name != label:
+                fail(
+                    f"No valid reply named {name}, but your code ran that branch.",
+                    mistake=mistake,
+                    at=branch.calls[0],
+                    note="expected this branch not to run",
+                )
+
+    def expect_asked(self, *names, mistake):
+        if self.model.requests:
+            wrong = "large-for-everything" if self.model.requests[0].model == self.large else None
+            expect_model(self.model.requests[0], self.small, wrong or "wrong-model")
+        for request, name in zip(expect_calls(self.model, len(names), mistake), names, strict=True):
+            expect_model(request, name)
+
+
+@pytest.mark.points(2)
+def test_small_model_is_enough():
+    """When the small model's label is valid, the large model is not asked."""
+    desk = Desk().ask("{right}")
+    desk.expect_asked(desk.small, mistake="large-for-everything")
+
+
+def test_prompt():
+    """Each model is sent the question and every label."""
+    desk = Desk().ask("No idea.")
+    first_requests(desk.model, 1)
+    for request in desk.model.requests:
+        expect_sent(request, "the question", desk.question, "question-not-sent")
+        for label in desk.branches:
+            expect_sent(request, "every label", label, "labels-not-sent")
+
+
+@pytest.mark.points(2)
+def test_branch_runs():
+    """The chosen branch is called once with the question, and its result is returned."""
+    for result in (token("handled"), 0, "", [token("ticket")]):
+        desk = Desk(result).ask("{right}")
+        desk.expect_no_branch_but(desk.right, "wrong-branch-call")
+        made = desk.branches[desk.right].calls
+        if [call.args for call in made] != [(desk.question,)]:
+            fail(
+                f"The model chose {desk.right}, so call that branch once, with the question.",
+                mistake="wrong-branch-call",
+                at=made[-1] if made else RETURN,
+                expected=desk.question,
+                note="" if len(made) == 1 else "expected one call of the branch",
+            )
+        expect_returned(desk.out, result, "wrong-branch-call")
+
+
+def test_label_is_tidied():
+    """Capitals and spaces around a label do not make it invalid."""
+    for reply in ("{RIGHT}", "  {right}\n"):
+        desk = Desk().ask(reply, reply)
+        if not desk.branches[desk.right].calls:
+            fail(
+                f"{show(first_requests(desk.model, 1)[0].reply.content)} is a valid reply, but "
+                "its branch did not run.",
+                mistake="label-not-tidied",
+                at=RETURN,
+                note=f"expected a call of {desk.right}",
+            )
+    desk = Desk().ask("No idea.", " {RIGHT} ")
+    if len(desk.model.requests) == 2:
+        expect_returned([desk.out], [desk.result], "label-not-tidied")
+
+
+@pytest.mark.points(2)
+def test_large_model_helps():
+    """After a reply that is not exactly a label, the large model's choice is used."""
+    for reply in (token("refunds"), "", "not {other}", "{other} or {right}", "bill", None):
+        desk = Desk().ask(reply)
+        searched = reply in ("not {other}", "{other} or {right}", "bill")
+        mistake = "label-searched-for" if searched else "invalid-label-trusted"
+        desk.expect_no_branch_but(desk.right if desk.model.requests[1:] else None, mistake)
+        extra = len(desk.model.requests) > 2
+        desk.expect_asked(
+            desk.small, desk.large, mistake="asks-again" if extra else "large-not-asked"
+        )
+        expect_returned(desk.out, desk.result, "wrong-branch-call")
+
+
+@pytest.mark.points(2)
+def test_no_valid_label():
+    """If neither reply is valid, no branch runs and the result is None."""
+    for reply in (token("refunds"), "not {other}", None):
+        desk = Desk().ask("No idea.", reply)
+        mistake = "label-searched-for" if reply == "not {other}" else "invalid-label-trusted"
+        desk.expect_no_branch_but(None, mistake)
+        expect_calls(desk.model, 2, "asks-again" if desk.model.requests[2:] else "large-not-asked")
+        expect_returned(desk.out, None, "invalid-label-trusted")
+
+
+def test_branch_error():
+    """An exception from a branch reaches the caller."""
+    for kind in (KeyError, ValueError):
+        desk = Desk(kind(token("failure")))
+        try:
+            desk.ask("{right}")
+        except kind as error:
+            if error is not desk.result:
+                raise
+        else:
+            ran = desk.branches[desk.right].calls
+            fail(
+                f"The branch raises {show(desk.result)}, but router returned.",
+                mistake="branch-error-hidden" if ran else None,
+                at=RETURN,
+                note=f"expected it to raise {kind.__name__}",
+            )

@@ -1,0 +1,149 @@
+"""Makes histories, asks for a view of one, and shows that view message by message."""
+
+from problem import fit
+
+from dojo.grader.standins import Call, Recorder, calls, fail, returned, rng, show, snapshot, token
+from dojo.grader.standins.conversation import describe_message
+from dojo.grader.standins.model import Reply, Use, text_of
+
+SUMMARY_TOKENS = 50
+
+
+def text(kind, length):
+    """Its start tells it from any other."""
+    return (token(kind) + " and so on" * length)[:length]
+
+
+def tool_round(*lengths, thought=None):
+    uses = [Use("read", "{}", token("call")) for _ in lengths]
+    results = [
+        {"role": "tool", "tool_call_id": each.id, "content": text("result", length)}
+        for each, length in zip(uses, lengths, strict=True)
+    ]
+    return [Reply(thought, uses).message(), *results]
+
+
+def clipped(messages):
+    return [
+        {**message, "content": message["content"][:200] + "[clipped]"}
+        if message["role"] == "tool" and len(message["content"]) > 200
+        else message
+        for message in messages
+    ]
+
+
+def joined(rounds):
+    return [message for each in rounds for message in each]
+
+
+def identities(messages):
+    """Which messages these are, however they were clipped."""
+    return [
+        (each.get("role"), str(each.get("content"))[:13], each.get("tool_calls"))
+        if isinstance(each, dict)
+        else None
+        for each in messages
+    ]
+
+
+class Play:
+    def __init__(self, *rounds, task_length=40):
+        self.head = [
+            {"role": "system", "content": text("Rules", 30)},
+            {"role": "user", "content": text("Task", task_length)},
+        ]
+        self.rounds = rounds
+        self.history = self.head + joined(rounds)
+        # Drawn, so that only `count` can tell what a message takes.
+        self.overhead = rng().randint(4, 9)
+        self.summary = text("Summary", SUMMARY_TOKENS - self.overhead)
+
+    def count(self, messages):
+        if not isinstance(messages, list | tuple) or not all(isinstance(m, dict) for m in messages):
+            fail(f"count takes a list of messages, not {show(messages)}.", mistake="count-misused")
+        return sum(
+            self.overhead + len(text_of(message)) + 12 * len(message.get("tool_calls") or ())
+            for message in messages
+        )
+
+    def budget_for(self, kept):
+        """Just enough for the head, the summary and this many of the newest rounds."""
+        newest = self.rounds[len(self.rounds) - kept :]
+        return self.count(self.head + clipped(joined(newest))) + SUMMARY_TOKENS
+
+    def run(self, budget):
+        def count(messages):
+            return self.count(messages)
+
+        self.budget, self.given = budget, snapshot(self.history)
+        self.summarise = Recorder(lambda messages: self.summary, name="summarise", budget=50)
+        out = fit(self.given, budget, count, self.summarise)
+        self.view = returned(out, list, mistake="not-messages")
+        for index, message in enumerate(self.view):
+            if not isinstance(message, dict) or "role" not in message:
+                self.fail(index, "Each item of the view must be a message.", "not-messages")
+        return self
+
+    def run_short(self, budget):
+        """For a budget that calls for a summary: a view that is simply the history is no try."""
+        self.run(budget)
+        if self.view == self.history or len(self.view) < 2:
+            self.expect_fits()
+            self.expect(self.head, "head-dropped")
+        return self
+
+    def expect_fits(self):
+        used = self.count(self.view)
+        if used > self.budget:
+            over = next(
+                n for n in range(len(self.view)) if self.count(self.view[: n + 1]) > self.budget
+            )
+            message = f"The view takes {used} tokens, and the budget is {self.budget}."
+            self.fail(over, message, "over-budget", "the budget runs out here")
+
+    def expect(self, expected, mistake, why="", start=0, whole=False):
+        """The view has these messages from `start` on, and if `whole`, none after them."""
+        for index, message in enumerate(expected, start):
+            if self.view[index : index + 1] != [message]:
+                wanted = describe(message)
+                found = "is missing" if index >= len(self.view) else "is not as it should be"
+                self.fail(index, f"view[{index}] {found}. {why}", mistake, f"expected {wanted}")
+        if whole and len(self.view) > start + len(expected):
+            self.fail(
+                start + len(expected), f"The view is too long. {why}", mistake, "expected the end"
+            )
+
+    def fail(self, wrong, message, mistake, note=""):
+        first = len(calls())
+        for index, item in enumerate([*self.view[: wrong + 3], ...]):
+            if item is ... and index > wrong:
+                break
+            call = Call("view", (), {})
+            call.label = f"view[{index}]"
+            call.text = lambda _, item=item: describe(item)
+            call.outcome = lambda _: ""
+            calls().append(call)
+        at = calls()[min(first + wrong, len(calls()) - 1)]
+        fail(message.strip(), mistake=mistake, at=at, note=note)
+
+
+def describe(item):
+    if item is ...:
+        return "(the view ends)"
+    if not isinstance(item, dict) or "role" not in item:
+        return show(item)
+    size = f", {len(text_of(item))} characters" if item["role"] == "tool" else ""
+    return describe_message(item, 34) + size
+
+
+def long_run():
+    """Rounds of every kind and of uneven sizes, one with a result that needs clipping."""
+    draw = rng().randint
+    return Play(
+        tool_round(draw(90, 120)),
+        tool_round(draw(20, 30), draw(90, 120)),
+        [{"role": "assistant", "content": text("Note", draw(20, 30))}],
+        [{"role": "user", "content": text("More", draw(20, 30))}],
+        tool_round(draw(300, 400), draw(20, 30), thought=token("Thought")),
+        tool_round(draw(20, 30)),
+    )

@@ -1,0 +1,60 @@
+import pytest
+from play import identities, long_run
+
+from dojo.grader.standins import RETURN, fail, show
+
+pytestmark = pytest.mark.category("summary")
+
+
+def summarised(kept):
+    play = long_run()
+    play.run_short(play.budget_for(kept) + 5)
+    if not play.summarise.calls:
+        fail(
+            "Rounds had to be left out, and summarise was never called.",
+            mistake="no-summary",
+            at=RETURN,
+            note="expected a call of summarise first",
+        )
+    return play
+
+
+@pytest.mark.points(2)
+def test_summary_follows_the_head():
+    """The summary is a user message, between the head and the rounds that are kept."""
+    for kept in (2, 0):
+        play = summarised(kept)
+        place = sum(message in play.head for message in play.view)
+        summary = {"role": "user", "content": play.summary}
+        play.expect([summary], "summary-misplaced", "See rules 4 and 5.", place)
+
+
+@pytest.mark.points(2)
+def test_what_is_summarised():
+    """summarise gets just the messages that were left out, in order."""
+    for kept in (2, 0, 4):
+        play = summarised(kept)
+        in_view = identities(play.view)
+        left_out = [each for each in identities(play.history[2:]) if each not in in_view]
+        given = play.summarise.received[-1]
+        if not isinstance(given, list) or identities(given) != left_out:
+            got = f"{len(given)} items" if isinstance(given, list) else show(given)
+            fail(
+                f"{len(left_out)} messages were left out of the view, and summarise got {got}. "
+                "It must get those messages, oldest first.",
+                mistake="wrong-messages-summarised",
+                at=play.summarise.calls[-1],
+                note=f"expected the {len(left_out)} that were left out",
+            )
+
+
+def test_one_summary():
+    """summarise is called once, since each call costs money."""
+    play = summarised(1)
+    if play.summarise.calls[1:]:
+        fail(
+            f"summarise was called {len(play.summarise.calls)} times.",
+            mistake="summarises-again",
+            at=play.summarise.calls[1],
+            note="expected no more calls",
+        )

@@ -1,0 +1,23 @@
+LONGEST_RESULT = 200
+SUMMARY_TOKENS = 50
+
+
+def clip(message):
+    if message["role"] == "tool" and len(message["content"]) > LONGEST_RESULT:
+        message["content"] = message["content"][:LONGEST_RESULT] + "[clipped]"
+    return message
+
+
+def fit(messages, budget, count, summarise):
+    if count(messages) <= budget:
+        return list(messages)
+    view = [clip(message) for message in messages]
+    if count(view) <= budget:
+        return view
+    head, kept, left_out = view[:2], view[2:], []
+    room = budget - count(head) - SUMMARY_TOKENS
+    if room < 0:
+        raise ValueError("The system message and the task leave no room for a summary.")
+    while kept and (kept[0]["role"] == "tool" or count(kept) > room):
+        left_out.append(kept.pop(0))
+    return [*head, {"role": "user", "content": summarise(left_out)}, *kept]
