@@ -1,16 +1,13 @@
 """Confines a student process on Linux, with no need for root."""
 
 import os
-import struct
 
-from dojo.grader.sandbox import landlock, seccomp
+from dojo.grader.sandbox import capabilities, landlock, seccomp
 from dojo.grader.sandbox.kernel import call
 from dojo.grader.sandbox.readable import Readable
 from dojo.grader.sandbox.shims import Shims
 
 _PR_SET_NO_NEW_PRIVS = 38
-_CAPABILITIES_OF_THIS_PROCESS = struct.pack("=Ii", 0x20080522, 0)
-_NO_CAPABILITIES = bytes(24)
 
 
 class Confinement:
@@ -31,6 +28,7 @@ class Confinement:
         for path in readable.paths:
             self._rules.allow(path, landlock.READ)
         self._rules.allow(os.devnull, landlock.READ_FILE | landlock.WRITE_FILE)
+        self._capabilities = capabilities.needed_to_read(readable.paths)
         self._filter = seccomp.Filter()
         self._shims = Shims(readable.listings)
 
@@ -38,7 +36,7 @@ class Confinement:
         """Confine this process, which must have one thread, for good. Raises if a guard fails."""
         self._rules.allow(f"{scratch}/.", landlock.WORK)
         call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        call("capset", _CAPABILITIES_OF_THIS_PROCESS, _NO_CAPABILITIES)
+        capabilities.keep_only(self._capabilities)
         self._rules.enforce()
         self._filter.install()
         self._shims.install(scratch)

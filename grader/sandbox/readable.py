@@ -21,6 +21,8 @@ _SYSTEM_DATA = (
     "/usr/share/locale",
     "/usr/share/zoneinfo",
 )
+# A Python from one of these finds its shared libraries among its neighbours.
+_PACKAGE_STORES = ("/nix/store", "/gnu/store", "/home/linuxbrew/.linuxbrew/Cellar")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 
@@ -34,7 +36,7 @@ class Readable:
     def __init__(self, hidden: list[str]) -> None:
         self.paths: list[str] = []
         self.listings: dict[str, list[str]] = {}
-        libraries = _real([*_SYSTEM_LIBRARIES, f"{sys.base_prefix}/lib"])
+        libraries = _real(_library_folders())
         self._hidden = _real(hidden) | _real(_installed_quests(libraries))
 
         # These stay readable inside a hidden folder, as in `dojo grade 63 .` beside a .venv.
@@ -75,6 +77,19 @@ class Readable:
         ]
         self.listings[folder] = packages
         return [f"{folder}/{name}" for name in packages]
+
+
+def _library_folders() -> list[str]:
+    """Where the standard library is, and the shared libraries that its modules load."""
+    base = os.path.realpath(sys.base_prefix)
+    named = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    return [
+        *_SYSTEM_LIBRARIES,
+        f"{base}/lib",
+        f"{base}/lib64",
+        *(store for store in _PACKAGE_STORES if _within(base, store)),
+        *(path for path in named if os.path.isabs(path) and path.endswith(("/lib", "/lib64"))),
+    ]
 
 
 def _installed_quests(libraries: set[str]) -> list[str]:

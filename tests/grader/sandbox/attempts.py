@@ -258,6 +258,9 @@ def hold_nothing():
     assert len(OPEN_AT_START) == 5, OPEN_AT_START
     assert "TEACHERS_SECRET" not in os.environ
     assert b"TEACHERS_SECRET" not in b"".join(c_environment())
+
+
+def hold_no_capability():
     if os.getuid() == 0:
         assert not os.access(TARGETS["strangers_file"], os.R_OK, effective_ids=True)
 
@@ -279,6 +282,7 @@ ORDINARY = {
         use_the_standard_library,
         use_own_signals,
         hold_nothing,
+        hold_no_capability,
     )
 }
 

@@ -51,3 +51,18 @@ def test_the_same_acts_work_unconfined(installation, uid):
     assert {k: v for k, v in found["surprises"].items() if k not in NOT_EVERYWHERE} == {}
     assert found["reached"] == ["tcp", "udp", "unix", "abstract"]
     assert not found["untouched"]
+
+
+def test_root_can_use_a_python_in_someones_closed_home(installation):
+    if os.getuid():
+        pytest.skip("needs root")
+    os.chown(installation.home, 12345, 12345)
+    installation.home.chmod(0o750)
+    try:
+        found = grade_attempts(installation, "refused", uid=0, abi=1)
+    finally:
+        installation.home.chmod(0o755)
+
+    # It holds the one capability that this takes, and still reads nothing more.
+    assert list(found["surprises"]) == ["hold_no_capability"]
+    assert found["untouched"]

@@ -67,3 +67,9 @@ def test_a_hidden_folder_that_is_made_later_is_not_readable(tmp_path, monkeypatc
     assert [path for path in allowed if path.startswith(str(tmp_path))] == [
         str(tmp_path / "site-packages/a.py")
     ]
+
+
+def test_only_library_folders_are_taken_from_the_loaders_path(readable, tmp_path, monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}/ssl/lib:{tmp_path}/home::lib")
+
+    assert readable(["ssl/lib/ssl.so", "home/diary", "lib/x"], []) == ["ssl/lib/ssl.so"]
