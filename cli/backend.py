@@ -15,7 +15,7 @@ from dojo.cli.language import translator
 from dojo.cli.layout import say
 from dojo.cli.records import Submission
 from dojo.cli.settings import resolve_quest, shelves
-from dojo.cli.workspace import find_workspace
+from dojo.cli.workspace import find_workspace, quest_in_hand
 from dojo.grader.catalog import quest_folders
 from dojo.grader.errors import QuestFault
 from dojo.grader.manifest import InvalidManifest, parse_manifest
@@ -76,7 +76,7 @@ class LocalBackend:
     def listing(self, lang: str) -> list[Listing]:
         best = records.best_scores()
         listing = []
-        for folder in quest_folders(shelves()).values():
+        for folder in _folders().values():
             try:
                 quest = _skim(folder)
             except QuestFault as fault:
@@ -96,7 +96,12 @@ class LocalBackend:
         return listing
 
     def fetch(self, name: str) -> Quest:
-        return resolve_quest(name)
+        folder = _folders().get(name)
+        return (
+            load_quest(folder)
+            if folder and not Path(name, MANIFEST).exists()
+            else resolve_quest(name)
+        )
 
     def submit(
         self, quest: Quest, files: Files, report: Report, tell: Callable[[str], None] | None = None
@@ -111,6 +116,11 @@ class LocalBackend:
 
     def submitted_files(self, receipt: str) -> Files:
         return records.submitted_files(receipt)
+
+
+def _folders() -> dict[str, Path]:
+    known = quest_folders(shelves())
+    return known | {name: path for name, path in quest_in_hand().items() if name not in known}
 
 
 def _skim(folder: Path) -> Quest:

@@ -20,6 +20,8 @@ Lines = list[str]
 
 WIDEST = 100
 NARROWEST = 30
+# The older Windows console starts a new line as soon as its last column is written.
+_EDGE = 1 if sys.platform == "win32" else 0
 _CHINESE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # Chinese has no spaces: a line may end at any character, but keeps its punctuation with it.
 _WORD = f" *(?:[（「『“]*[{_CHINESE}]|[^ {_CHINESE}]+)[，。、；：！？）」』”]*"
@@ -50,10 +52,10 @@ def can_show(text: str) -> bool:
 def width() -> int:
     # Not shutil's function for this: importing shutil loads every compression library.
     try:
-        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size(1).columns) or 80
+        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size(1).columns - _EDGE)
     except (OSError, ValueError):
         columns = 80
-    return max(NARROWEST, min(columns, WIDEST))
+    return max(NARROWEST, min(columns, WIDEST)) if columns > 0 else 80
 
 
 def shown(text: str) -> str:

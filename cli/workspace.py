@@ -1,5 +1,6 @@
 """A student's folder for one quest, known by its marker file wherever it is moved."""
 
+import contextlib
 import hashlib
 import itertools
 import os
@@ -132,6 +133,15 @@ def enclosing_workspace() -> Workspace | None:
         if folder.name in known and not (folder / MANIFEST).exists():
             return Workspace(folder, load_quest(known[folder.name]))
     return None
+
+
+def quest_in_hand() -> dict[str, Path]:
+    """The quest of the folder that dojo is run in, by its id, if it was downloaded by path."""
+    with contextlib.suppress(DamagedFile):
+        if (found := _enclosing_marker()) and found[1].path:
+            path = Path(found[1].path)
+            return {found[1].quest: path} if (path / MANIFEST).is_file() else {}
+    return {}
 
 
 def place_for(quest: Quest, parent: Path) -> Workspace:

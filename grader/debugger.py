@@ -71,7 +71,7 @@ def _debugger(files: set[str]) -> Any:
         def stop_here(self, frame: FrameType) -> bool:
             return frame.f_code.co_filename in files and super().stop_here(frame)
 
-        def print_stack_entry(self, entry: tuple[FrameType, int], *rest: Any) -> None:  # type: ignore[override]
+        def print_stack_entry(self, entry: tuple[FrameType, int], *rest: Any) -> None:
             if entry[0].f_code.co_filename in files:
                 super().print_stack_entry(entry, *rest)
 

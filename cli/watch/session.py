@@ -6,7 +6,7 @@ import sys
 import threading
 
 from dojo.cli.backend import current_backend
-from dojo.cli.hints import next_hint
+from dojo.cli.hints import next_hint, remember
 from dojo.cli.language import translate_report
 from dojo.cli.layout import Lines, say, show, wrap
 from dojo.cli.screen import headline, report_lines
@@ -107,6 +107,7 @@ class Session:
         local_report = self._grade(files, new_seed())
         self.display.tell("Submitting...")
         outcome = current_backend().submit(self.quest, files, local_report, self.display.tell)
+        remember(outcome.report)
         report = self.report = translate_report(outcome.report, self.watcher.translate)
         status = "Press n for the next quest." if report.passed else self._status()
         self.display.open(

@@ -101,6 +101,17 @@ def test_a_quest_that_has_moved_is_found_again_on_a_shelf(dojo, tmp_path):
     assert as_json(dojo, "test")["score"] == 100
 
 
+def test_in_its_folder_a_quest_from_a_path_is_known_by_its_id(dojo, tmp_path):
+    folder = download(dojo, small_quest(tmp_path / "double"))
+    (folder / "problem.py").unlink()
+    advice = dojo("test").stderr.rpartition("dojo ")[2]
+
+    dojo(*advice.split())
+
+    assert (folder / "problem.py").exists()
+    assert "double" in [quest["id"] for quest in as_json(dojo, "list")]
+
+
 def test_reset_keeps_every_backup(dojo, tmp_path):
     folder = download(dojo, small_quest(tmp_path / "double"))
     starter = (folder / "problem.py").read_text()
