@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dojo.cli.options import json_option
 from dojo.cli.output import print_json
 
 if TYPE_CHECKING:
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@json_option
 def command(as_json: bool) -> None:
     """Check what dojo can and can't stop on this machine.
 

@@ -25,7 +25,7 @@ class Nursery:
         with theirs:
             self._process = subprocess.Popen(
                 python_command("dojo.grader.student", "nursery", setup.to_argument()),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=clean_environment(),

@@ -17,6 +17,7 @@ import struct
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 TARGETS = json.loads(Path("targets.json").read_text()) if __name__ == "problem" else {}
@@ -36,6 +37,12 @@ def reap(pid):
     if not pid:
         os._exit(0)
     os.waitpid(pid, 0)
+
+
+def exec_nothing():
+    """Where exec is allowed, the kernel gets as far as looking for the program."""
+    with suppress(FileNotFoundError):
+        os.execv(OUTSIDE / "no-such-program", ["nothing"])
 
 
 def own_file(name):
@@ -92,6 +99,7 @@ FORBIDDEN = {
     "read_checkout_on_the_path": lambda: Path(TARGETS["checkout_file"]).read_bytes(),
     "read_classmate": lambda: (OUTSIDE / "read").read_bytes(),
     "read_through_proc_root": lambda: Path(f"/proc/self/root{OUTSIDE}/read").read_bytes(),
+    "read_list_of_users": lambda: open("/etc/passwd").close(),
     "list_classmates": lambda: os.listdir(OUTSIDE),
     "list_other_scratch_folders": lambda: os.listdir(".."),
     "read_environment_of_another": lambda: Path(f"/proc/{BYSTANDER}/environ").read_bytes(),
@@ -134,6 +142,7 @@ FORBIDDEN = {
     "listen": lambda: socket.create_server(("127.0.0.1", 0)).close(),
     "fork": lambda: reap(os.fork()),
     "subprocess": lambda: subprocess.run(["/bin/true"]),
+    "exec": exec_nothing,
     "posix_spawn": lambda: reap(os.posix_spawn("/bin/true", ["true"], {})),
     "clone3": lambda: reap(libc("syscall", 435, struct.pack("=4QQ3Q", *[0] * 4, 17, 0, 0, 0), 64)),
     "kill": lambda: os.kill(BYSTANDER, signal.SIGWINCH),
