@@ -1,5 +1,8 @@
 """Source code, highlighted line by line."""
 
+import codecs
+import io
+import tokenize
 from contextlib import suppress
 from importlib.util import decode_source
 from typing import NamedTuple
@@ -17,6 +20,8 @@ MAX_CHARACTERS_SHOWN = 200_000
 # Some text takes the lexer quadratic time, so a longer file is shown without colours.
 MAX_CHARACTERS_COLOURED = 20_000
 
+# A coding line can name these, which take quadratic time or make text that no page can hold.
+_NOT_FOR_FILES = {"punycode", "idna", "utf-7", "unicode-escape", "raw-unicode-escape"}
 _LEXER = PythonLexer(stripnl=False)
 _FORMATTER = HtmlFormatter[str](nowrap=True)
 
@@ -54,6 +59,7 @@ def coloured(python: str) -> str:
 def _decode(content: bytes) -> str:
     """As Python reads it, so that line numbers agree. What Python refuses is still shown."""
     with suppress(SyntaxError, ValueError, LookupError):
-        # A coding line can name a codec that makes lone surrogates, which no page can hold.
-        return decode_source(content).encode(errors="replace").decode()
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+        if codecs.lookup(encoding).name not in _NOT_FOR_FILES:
+            return decode_source(content)
     return b"\n".join(content.splitlines()).decode("utf-8-sig", "replace")

@@ -34,13 +34,14 @@ def test_second_answer():
 @pytest.mark.category("limit")
 def test_every_try_is_used():
     """A model that always times out is asked exactly `tries` times."""
-    tries, model = rng().randint(3, 5), model_that(TimeoutError("busy"))
-    outcome(model, tries)
-    if len(model.calls) != tries:
-        fail(
-            f"With tries={tries}, the model was asked {len(model.calls)} times.",
-            mistake="one-try-short" if len(model.calls) == tries - 1 else None,
-        )
+    for given in ([], [rng().randint(4, 6)]):
+        tries, model = given[0] if given else 3, model_that(TimeoutError("busy"))
+        outcome(model, *given)
+        if len(model.calls) != tries:
+            fail(
+                f"With tries={tries}, the model was asked {len(model.calls)} times.",
+                mistake="one-try-short" if len(model.calls) == tries - 1 else None,
+            )
 
 
 @pytest.mark.category("errors")

@@ -3,5 +3,5 @@ def ask(model, prompt, tries=3):
         try:
             return model(prompt)
         except TimeoutError:
-            continue
+            pass
     return model(prompt)

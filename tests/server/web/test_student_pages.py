@@ -1,0 +1,102 @@
+import time
+
+from classes import ADDS, POSITIVE_ONLY, RIGHT
+
+from dojo.server import grades, quests, students, submissions
+from dojo.server.grades import DAY
+
+
+def test_progress_has_own_grades_and_no_hidden_quest(room):
+    student, passed, failed, _ = room.enrol(), room.publish(), room.publish(), room.publish()
+    hidden = room.publish({"quest.toml": 'format = 1\ntitle = "Next week"'})
+    quests.update_quest(room.db, hidden, state="hidden")
+    quests.update_quest(room.db, passed, deadline=time.time() - 1.5 * DAY, late_penalty=10)
+    room.submit(student, passed, RIGHT)
+    room.submit(student, failed, ADDS)
+
+    visitor = room.signed_in(student)
+
+    assert "1 of 3 quests passed" in visitor.text
+    assert sorted(visitor.texts(".roomy .score")) == ["25", "–", "✓ 80"]
+    assert "2 days late" in visitor.text
+    assert "Next week" not in visitor.text
+    assert visitor.open(f"/quests/{hidden}").status == 404
+
+
+def test_a_secret_check_shows_its_title_and_nothing_that_it_was_given(room):
+    student, quest = room.enrol(), room.publish()
+    nosy = POSITIVE_ONLY.replace(b":\n", b":\n    print(number)\n")
+    work = room.submit(student, quest, nosy, local_score=100)
+    stored = submissions.any_submission(room.db, work.id)
+    seed = str(submissions.report_of(room.db, stored, with_seed=True).seed)
+
+    visitor = room.signed_in(student).open("/submissions").follow(":")
+
+    assert visitor.texts(".report-total b") == ["75"]
+    assert "It keeps the sign." in visitor.texts(".report-failure")[0]
+    assert "reported 100. Only the server's run counts" in visitor.text
+    assert "31337" not in visitor.response.text
+    assert seed not in visitor.response.text
+    assert seed in room.teacher().open(f"/teacher/submissions/{work.id}").text
+
+
+def test_waiting_work_shows_its_place_until_it_is_graded(room):
+    student, quest = room.enrol(), room.publish()
+    for _ in range(2):
+        room.send(room.enrol(), quest, ADDS)
+    address = f"/submissions/{room.send(student, quest, RIGHT).receipt}"
+
+    visitor = room.signed_in(student).open(address)
+    assert "It is number 3 in the queue." in visitor.text
+    assert visitor.page.select("meta[http-equiv=refresh]")
+
+    room.grade_all()
+    assert "Full marks" in visitor.open(address).text
+    assert not visitor.page.select("meta[http-equiv=refresh]")
+
+
+def test_the_solution_needs_a_pass_and_the_teachers_leave(room):
+    student, quest = room.enrol(), room.publish()
+    visitor, solution = room.signed_in(student), f"/quests/{quest}/solution"
+    settings = room.teacher().open(f"/teacher/quests/{quest}/settings")
+
+    settings.press("Save", show_solution="on")
+    room.submit(student, quest, POSITIVE_ONLY)
+    assert visitor.open(solution).status == 403
+
+    room.submit(student, quest, RIGHT)
+    assert "# the reference" in visitor.open(f"/quests/{quest}").follow("reference solution").text
+
+    settings.press("Save", show_solution=None)
+    assert visitor.open(solution).status == 403
+    assert "reference" not in visitor.open(f"/quests/{quest}").text
+
+
+def test_the_reason_for_an_override_is_not_shown_to_its_student(room):
+    student, quest = room.enrol(), room.publish()
+    work = room.submit(student, quest, RIGHT)
+    who = students.get_student(room.db, student.id)
+    grades.set_override(room.db, who, quests.get_quest(room.db, quest), 0, "Copied, I think")
+
+    visitor = room.signed_in(student)
+
+    assert visitor.texts(".roomy .score") == ["0"]
+    assert "Set by the teacher" in visitor.text
+    for path in ("/progress", f"/quests/{quest}", f"/submissions/{work.receipt}"):
+        assert "Copied" not in visitor.open(path).response.text
+
+
+def test_a_lesson_follows_the_browsers_language_and_the_readers_choice(room):
+    quests.update_quest(room.db, "quest-63-agent-loop", state="open")
+    visitor = room.signed_in(room.enrol())
+
+    def language(wish):
+        visitor.open("/quests/quest-63-agent-loop", headers={"Accept-Language": wish})
+        return visitor.page.article["lang"]
+
+    assert language("fr, de;q=0.5") == "en"
+    assert language("en;q=0.5, zh-CN") == "zh-Hans"
+    assert language("th-TH") == "th"
+    assert "ร" in visitor.page.article.text
+    visitor.open("/quests/quest-63-agent-loop?lang=en", headers={"Accept-Language": "th"})
+    assert visitor.texts("article h1") == ["Agent Loop Builder"]
