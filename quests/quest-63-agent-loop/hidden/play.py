@@ -1,5 +1,7 @@
 """Plays the generator and the reviewer for one call of agent_loop, and reads what happened."""
 
+from functools import cache
+
 from problem import agent_loop
 
 from dojo.grader.standins import (
@@ -126,6 +128,12 @@ class Play:
                 at=RETURN,
                 note=f'expected "{key}": {show(expected, 36)}',
             )
+
+
+@cache
+def long_play():
+    """Several checks read one run at the highest limit, since it is a third of all the calls."""
+    return Play(approve_at=102).run(100)
 
 
 def count(rounds):

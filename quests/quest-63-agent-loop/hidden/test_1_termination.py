@@ -1,5 +1,7 @@
+from itertools import product
+
 import pytest
-from play import FALSY_DRAFTS, Play, count
+from play import FALSY_DRAFTS, Play, count, long_play
 
 from dojo.grader.standins import RETURN, fail, rng, show, token
 
@@ -94,7 +96,7 @@ def test_limit_by_name():
 
 def test_high_limit():
     """A high limit is kept too: 100 rounds if max_iterations is 100."""
-    expect_rounds(Play().run(100), 100)
+    expect_rounds(long_play(), 100)
 
 
 def test_nothing_else_stops_it():
@@ -103,10 +105,11 @@ def test_nothing_else_stops_it():
     plays = [
         Play(drafts=[draft] * 5, feedback=[note] * 5),
         Play(feedback=["", "", "approved", "LGTM, done"]),
-        Play(drafts=FALSY_DRAFTS),
     ]
     for play in plays:
         expect_rounds(play.run(5), 5)
+    rounds = len(FALSY_DRAFTS) + 2
+    expect_rounds(Play(drafts=FALSY_DRAFTS).run(rounds), rounds)
 
 
 def test_no_rounds():
@@ -143,10 +146,10 @@ class Outage(Exception):
 @pytest.mark.parametrize("who", ["generator", "reviewer"])
 def test_exceptions_reach_the_caller(who):
     """An exception from a function that you call reaches the caller as it is."""
-    kinds = (Outage, ValueError, KeyError, TypeError, RuntimeError, TimeoutError, AttributeError)
-    for index, kind in enumerate(kinds):
+    kinds = (Outage, ValueError, KeyError, TypeError, RuntimeError, ConnectionError, AttributeError)
+    for kind, when in (*product(kinds[:2], [2]), *product(kinds, [1])):
         error = kind(token("failure"))
-        play = Play(approve_at=4, error=(who, 2 if index == 0 else 1, error))
+        play = Play(approve_at=4, error=(who, when, error))
         try:
             play.run(4)
         except Exception as caught:

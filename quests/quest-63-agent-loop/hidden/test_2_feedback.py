@@ -59,7 +59,8 @@ def test_empty_feedback():
 def test_feedback_is_unchanged():
     """Feedback is passed on unchanged, with its spaces, capitals and full length."""
     feedback = [note for note in odd_feedback() if note]
-    expect_feedback_passed_on(Play(len(feedback) + 1, feedback=feedback).run(8), 3)
+    feedback.append(feedback[-1])
+    expect_feedback_passed_on(Play(len(feedback) + 1, feedback=feedback).run(9), 3)
 
 
 def test_reviewer_sees_the_draft():

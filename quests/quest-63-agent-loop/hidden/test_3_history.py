@@ -1,5 +1,5 @@
 import pytest
-from play import Play, count, odd_drafts, odd_feedback
+from play import Play, count, long_play, odd_drafts, odd_feedback
 
 from dojo.grader.standins import RETURN, contrast, fail, rng, same, show, token
 
@@ -72,6 +72,7 @@ def test_one_entry_a_round():
     expect_values(Play(approve_at=rounds).run(rounds + 2))
     expect_values(Play(approve_at=rounds + 2).run(rounds))
     expect_values(Play(approve_at=1).run(rounds), at_least=1)
+    entries(long_play())
 
 
 @pytest.mark.points(2)
