@@ -39,9 +39,9 @@ def test_gap():
 
 def test_step_that_was_not_run():
     """A step that could not be run is a gap that names what it lacked."""
-    stuck = Step(fails=NEVER)
-    blocked = Step(stuck)
-    team = Team(stuck, blocked).run(1)
+    done, stuck = Step(), Step(fails=NEVER)
+    blocked = Step(done, stuck)
+    team = Team(done, stuck, blocked).run(1)
     team.expect_gap(stuck)
     if not blocked.attempts:
         team.expect_gap(blocked, stuck.name)

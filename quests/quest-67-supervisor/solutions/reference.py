@@ -19,7 +19,7 @@ def is_step(step):
 def make_plan(client, model, task):
     messages = [{"role": "system", "content": PLANNER}, {"role": "user", "content": task}]
     response = client.chat.completions.create(model=model, messages=messages)
-    text = response.choices[0].message.content or "no plan"
+    text = response.choices[0].message.content or ""
     try:
         plan = json.loads(text[text.index("[") : text.rindex("]") + 1])
     except ValueError:

@@ -55,7 +55,7 @@ class Shelf:
         try:
             self.out = function(self.folder, *args)
         except Exception as error:
-            if crash is None or isinstance(error, NotImplementedError | NameError):
+            if crash is None or type(error) in (NotImplementedError, NameError):
                 raise
             self.out = error
             self.wrong(f"Your code raised {type(error).__name__}.", crash, "expected no exception")

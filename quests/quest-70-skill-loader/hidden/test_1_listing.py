@@ -64,8 +64,11 @@ def test_bad_files():
         "",
     ):
         shelf.files = dict(good)
-        shelf.write(bad, content)
+        shelf.write(token("bad"), content)
         shelf.expect_listed(list_skills, "one-bad-file", crash="one-bad-file")
+    alone = Shelf()
+    alone.write(bad, "No front matter.")
+    alone.expect_listed(list_skills, "one-bad-file", crash="one-bad-file")
 
 
 def test_other_files():

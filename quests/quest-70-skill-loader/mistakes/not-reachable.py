@@ -37,8 +37,10 @@ def list_skills(folder):
 
 
 def skills_prompt(folder):
-    lines = [f"- {name}: {about}" for name, about in sorted(list_skills(folder).items())]
-    return "\n".join(["Call read_skill with a name to read one of these skills:", *lines])
+    prompt = "Call read_skill with a name to read one of these skills:"
+    for name, about in list_skills(folder).items():
+        prompt += f"\n- {name}: {about}"
+    return prompt
 
 
 def read_skill(folder, name):

@@ -38,7 +38,7 @@ def run_stage(client, model, question, registry, skills, prices, max_steps, reco
             record["dollars"] += usage.completion_tokens * prices["completion"] / 1_000_000
         message = response.choices[0].message
         if not message.tool_calls:
-            return final_answer(message.content or "no text")
+            return final_answer(message.content or "")
         messages.append(message)
         for call in message.tool_calls:
             result = registry.call(call.function.name, call.function.arguments)
