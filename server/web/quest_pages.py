@@ -57,6 +57,7 @@ def quest_regrades(quest_id: str) -> str:
         "teacher/quest_regrades",
         quest=quest,
         summary=dashboard.summaries(db, [quest])[0],
+        pending=regrades.open_regrade(db, quest),
         regrades=regrades.list_regrades(db, quest.id),
     )
 

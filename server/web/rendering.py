@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, Response, g, render_template, request, url_for
+from flask import Response, g, render_template, request, url_for
+from flask.sansio.app import App
 from flask_wtf.csrf import generate_csrf
 from jinja2 import StrictUndefined
 
@@ -30,7 +31,7 @@ def show(template: str, /, **values: Any) -> str:
     return render_template(f"web/{template}.html", **values)
 
 
-def prepare_templates(app: Flask) -> None:
+def prepare_templates(app: App) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(
         url=url,

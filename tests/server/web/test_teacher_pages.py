@@ -233,11 +233,10 @@ def test_a_regrade_is_previewed_before_any_grade_changes(room):
     room.publish(KINDER, id=quest)
 
     teacher = room.teacher().follow("Preview a regrade").press("Preview a regrade")
-    address = teacher.response.request.path
     assert "0 of 2 submissions" in teacher.text
     assert "Apply" not in teacher.text
     room.grade_all()
-    assert "1 student gains, 0 lose" in teacher.open(address).text
+    assert "1 student gains, 0 lose" in teacher.follow("Regrade").follow("under way").text
     assert teacher.texts(".rows td") == [gains.name, "75", "✓ 100", "▲ +25"]
     assert exported(room, gains, quest) == "75"
 
