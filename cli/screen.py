@@ -143,8 +143,9 @@ def _step(step: Step, lead: str) -> Lines:
         lines += fill(outcome, room) if outcome and outcome not in lines[0] else []
     else:
         lines = fill(f"{call} {outcome}".rstrip(), room)
-        if len(lines) > 1 and outcome:
-            lines = fill(call, room) + [f"  {line}" for line in fill(outcome, room - 2)]
+        if len(lines) > 1:
+            first, *rest = fill(call, room - 2) + (fill(outcome, room - 2) if outcome else [])
+            lines = [first, *(f"  {line}" for line in rest)]
         lines += fill(one_line(step.note), room) if step.note else []
     return [(" " * margin if place else lead) + line for place, line in enumerate(lines)]
 
@@ -177,7 +178,7 @@ def _frames(frames: list[Frame]) -> Lines:
         inside = f", in {frame.function}" if frame.function not in ("", "<module>") else ""
         lines += wrap(f"{frame.file}, line {frame.line}{inside}:", 4, dim=True)
         if source := frame.source.strip():
-            lines.append("      " + clip(one_line(source), width() - 6))
+            lines += wrap(one_line(source), 6)
     return lines
 
 
