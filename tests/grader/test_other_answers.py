@@ -1,5 +1,8 @@
 """Quest 63 on model-written answers of the corpus's kinds that the corpus does not have."""
 
+# Each case is one edit to the reference, and is easiest to read on one line.
+# ruff: noqa: E501
+
 import pytest
 from support import QUEST_63, problem
 
