@@ -24,6 +24,17 @@ def finish(coroutine):
         return end.value
 
 
+def without_a_loop(coroutine):
+    """Its text, if it runs straight through. Most do, which saves the time to import asyncio."""
+    try:
+        coroutine.send(None)
+        coroutine.close()
+    except StopIteration as end:
+        return end.value if isinstance(end.value, str) else None
+    except Exception:
+        return None
+
+
 def files():
     return {name: Path(name).is_file() and Path(name).read_bytes() for name in os.listdir()}
 
@@ -33,6 +44,7 @@ class Shop:
 
     def __init__(self, size=4):
         self.path = f"{token('shop')}.db"
+        self.needs_loop = None
         self.items = [[n, token("item"), rng().randint(10, 999)] for n in range(1, size + 1)]
         with closing(sqlite3.connect(self.path)) as connection:
             connection.executescript(
@@ -58,6 +70,15 @@ class Shop:
         self.reply.label, self.reply.text = "result", lambda _: "your tool"
         self.reply.outcome = lambda call: f"returned {_text(call.returned)}"
         calls().extend([asked, self.reply])
+        if not self.needs_loop:
+            text = self.reply.returned = without_a_loop(coroutine)
+            # Until a read has worked, an error may only mean that there was no event loop.
+            if text and (self.needs_loop is False or text.startswith("{")):
+                self.needs_loop = False
+                return self
+            self.needs_loop = True
+            del calls()[-2:]
+            return self.send(sql, *limit, **named)
         try:
             self.reply.returned = finish(coroutine)
         except Exception as error:

@@ -20,7 +20,7 @@ def error_of(shop, sql):
 @pytest.mark.points(3)
 def test_the_model_can_mend_its_query():
     """A failed query gives "Error: " and SQLite's own message, and the next one works."""
-    shop, name = Shop(), token("x").replace("-", "_")
+    shop, name = Shop().works(), token("x").replace("-", "_")
     for sql, message in (
         (f"SELECT {name} FROM items", f"no such column: {name}"),
         (f"SELECT * FROM {name}", f"no such table: {name}"),
