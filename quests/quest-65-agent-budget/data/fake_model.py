@@ -12,18 +12,23 @@ class Part(SimpleNamespace):
     """A piece of a reply. Read it with a dot, as in message.content."""
 
     def model_dump(self, exclude_none=False, **options):
-        fields = vars(self).items()
-        return {key: plain(value) for key, value in fields if value is not None or not exclude_none}
+        return plain(self, exclude_none)
 
     to_dict = model_dump
 
 
-def plain(value):
+def plain(value, exclude_none=False):
     """A copy that is made of dicts and lists only."""
     if isinstance(value, Part | dict):
         fields = value if isinstance(value, dict) else vars(value)
-        return {key: plain(item) for key, item in fields.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {
+            key: plain(item, exclude_none)
+            for key, item in fields.items()
+            if item is not None or not exclude_none
+        }
+    if isinstance(value, list | tuple):
+        return [plain(item, exclude_none) for item in value]
+    return value
 
 
 def use(name, /, **arguments):
