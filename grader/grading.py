@@ -4,12 +4,16 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dojo.grader.judge.launch import open_launcher, student_setup
 from dojo.grader.judge.plugins import load_pytest
 from dojo.grader.judge.scratch import new_folder, remove_folder
 from dojo.grader.quest import Files, Quest
 from dojo.grader.report import Report
+
+if TYPE_CHECKING:
+    from dojo.grader.judge.suite import Suite
 
 
 def new_seed() -> int:
@@ -18,9 +22,17 @@ def new_seed() -> int:
 
 
 def grade(
-    quest: Quest, files: Files, seed: int, only: str | None = None, hide: Iterable[Path] = ()
+    quest: Quest,
+    files: Files,
+    seed: int,
+    only: str | None = None,
+    hide: Iterable[Path] = (),
+    instead: "Suite | None" = None,
 ) -> Report:
-    """Run the hidden checks, or `only` some. Call it from the main thread, outside pytest."""
+    """Run the hidden checks, or `only` some. Call it from the main thread, outside pytest.
+
+    `instead` is something else to run against the student's code, such as the quest's example.
+    """
     setup = student_setup(quest, hide)
     with ExitStack() as stack:
         folder = new_folder()
@@ -31,7 +43,7 @@ def grade(
         from dojo.grader.judge.run import Judge, Run
         from dojo.grader.judge.suite import Suite
 
-        suite = stack.enter_context(Suite(quest, secret=False).opened())
+        suite = stack.enter_context((instead or Suite(quest, secret=False)).opened())
         stack.enter_context(launcher.on_one_core())
         run = stack.enter_context(closing(Run(Judge(suite, launcher, setup), folder)))
         return run.grade(files, seed, only, fail_fast=False)

@@ -67,7 +67,7 @@ class Run:
         self._suite = judge.suite
         self._quest = judge.quest
         self._folder = folder
-        self._watchdog = Watchdog(judge.quest.manifest.limits, backstop)
+        self._watchdog = Watchdog(judge.quest.manifest.limits, backstop, judge.suite.patience)
         self._outside = os.getcwd(), tempfile.tempdir
         self._processes = self._hangs = 0
         self._unbound: dict[str, NotLoaded] = {}  # by the file of checks that needed the name

@@ -22,6 +22,7 @@ from dojo.grader.judge.imports import Binding, Imports
 from dojo.grader.judge.launch import module_names
 from dojo.grader.judge.outline import Outline, outline_of_id, outline_of_item
 from dojo.grader.judge.plugins import suite_text, wanted_plugins
+from dojo.grader.judge.watchdog import PATIENCE
 from dojo.grader.quest import Quest
 from dojo.grader.standins import plugin
 
@@ -40,6 +41,8 @@ class _Nowhere(io.TextIOBase):
 
 class Suite:
     """One pytest session. A process can hold only one at a time."""
+
+    patience = PATIENCE
 
     def __init__(self, quest: Quest, secret: bool) -> None:
         self.quest = quest

@@ -25,15 +25,16 @@ _MB = 1024 * 1024
 _LOAD_SECONDS = 4
 # What the judge may spend on one check beyond the student's own allowance.
 _JUDGE_SECONDS = 1
-# For a check that neither computes nor waits on the student, as in a deadlock.
-_MOST_TICKS = int(120 / TICK)
+# Seconds for a check that neither computes nor waits on the student, as in a deadlock.
+PATIENCE = 120.0
 
 
 class Watchdog:
-    def __init__(self, limits: Limits, backstop: bool) -> None:
+    def __init__(self, limits: Limits, backstop: bool, patience: float = PATIENCE) -> None:
         """With `backstop`, this process dies if it is held in a C call that nothing interrupts."""
         self._limits = limits
         self._backstop = backstop
+        self._most_ticks = patience / TICK
         self._link: Link | None = None
         self._spent = 0.0
         self._begin(0)
@@ -85,7 +86,7 @@ class Watchdog:
         if not link.stopped and (reason := self._breach(link)):
             link.halt(reason)
         judge_seconds = process_time() - self._judge_start
-        if judge_seconds > self._cpu_limit + _JUDGE_SECONDS or self._ticks > _MOST_TICKS:
+        if judge_seconds > self._cpu_limit + _JUDGE_SECONDS or self._ticks > self._most_ticks:
             link.halt(Stopped("timeout", "Checking what your code gave back took too long."))
             return link.stopped
         return None

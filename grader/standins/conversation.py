@@ -114,7 +114,7 @@ def completion(request: Request) -> replies.ChatCompletion:
     return response
 
 
-def describe_request(request: Request, earlier: Request | None, width: int = 40) -> str:
+def describe_request(request: Request, earlier: Request | None, width: int) -> str:
     """A line for each message that is new to the model since its own last reply."""
     messages = request.messages
     known = len(earlier.messages) if earlier else 0
@@ -124,7 +124,9 @@ def describe_request(request: Request, earlier: Request | None, width: int = 40)
         fresh = fresh[1:]
     parts = [describe_message(message, width) for message in fresh[-_MOST_SHOWN:]]
     if len(fresh) > _MOST_SHOWN:
-        parts.insert(0, f"{len(fresh) - _MOST_SHOWN} earlier message{'s' * (len(fresh) > _MOST_SHOWN + 1)}")
+        parts.insert(
+            0, f"{len(fresh) - _MOST_SHOWN} earlier message{'s' * (len(fresh) > _MOST_SHOWN + 1)}"
+        )
     return "\n".join(
         f"{request.model[:30]} {'also gets' if goes_on or place else 'gets'} {part}"
         for place, part in enumerate(parts)
@@ -146,7 +148,7 @@ def _both_ends(content: Any, width: int) -> str:
     return show(content, width + 8)
 
 
-def describe_reply(reply: Reply, width: int = 56) -> str:
+def describe_reply(reply: Reply, width: int) -> str:
     parts = [f"says {show(reply.content, width)}"] if reply.content or not reply.uses else []
     if reply.uses:
         shown = [

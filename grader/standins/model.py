@@ -43,7 +43,8 @@ class Model:
 
     A request that the API would refuse fails the check, even if the student's code catches the
     error, and so does a turn that calls `fail`. With `strict=False` a faulty history is let through, so that it costs only the checks
-    that are about it. `budget` and `runaway` are as for a Recorder.
+    that are about it. `budget` and `runaway` are as for a Recorder. `width` is how much of each
+    message the trace shows.
     """
 
     def __init__(
@@ -54,11 +55,13 @@ class Model:
         budget: int = 30,
         runaway: str = "endless-loop",
         label: str = "turn",
+        width: int = 40,
     ) -> None:
         self.requests: list[Request] = []
         self._turns = turns
         self._without_tools = without_tools
         self._strict = strict
+        self._width = width
         self._create = Recorder(
             self._answer, name="the model", budget=budget, runaway=runaway, label=label
         )
@@ -70,7 +73,7 @@ class Model:
         call.name = "create"
         request = self._read(call)
         earlier = self.requests[-1] if self.requests else None
-        call.text = lambda _: describe_request(request, earlier)
+        call.text = lambda _: describe_request(request, earlier, self._width)
         if self._strict and (refusal := next(history_faults(request.messages), None)):
             _refuse(call, refusal)
         self.requests.append(request)
@@ -79,7 +82,7 @@ class Model:
         if reply.uses and not request.tool_names:
             reply = _play(self._without_tools, request)
         request.reply = _filled_in(reply, request)
-        call.outcome = lambda _: describe_reply(request.reply)
+        call.outcome = lambda _: describe_reply(request.reply, self._width + 16)
         return completion(request)
 
     def _read(self, call: Call) -> Request:

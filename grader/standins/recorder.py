@@ -59,13 +59,18 @@ class Recorder(StandIn):
         stage.calls.append(call)
         if self._label:
             call.label = f"{self._label} {len(self.calls)}"
+        if stage.watcher:
+            stage.watcher(call)
         try:
             result = self.__wrapped__(*args, **kwargs)
+            call.returned = snapshot(result)
+            call.outcome = call.outcome or self._outcome
         except BaseException as error:
             call.raised = error
             raise
-        call.returned = snapshot(result)
-        call.outcome = call.outcome or self._outcome
+        finally:
+            if stage.watcher:
+                stage.watcher(call)
         return result
 
 

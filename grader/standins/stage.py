@@ -44,6 +44,8 @@ class Stage:
         self.calls: list[Call] = []
         # Set by a stand-in, it fails the check even if the student's code catches it.
         self.failure: BaseException | None = None
+        # Told of each call as it begins and again as it ends, for a trace that is shown live.
+        self.watcher: Callable[[Call], None] | None = None
 
     @cached_property
     def random(self) -> random.Random:

@@ -5,9 +5,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from dojo.grader.standins.recorder import Recorder, StandIn
-from dojo.grader.standins.showing import show
-from dojo.grader.standins.stage import Call, current
+from dojo.grader.standins.recorder import Recorder, Scripted, StandIn
+from dojo.grader.standins.stage import current
 
 _JSON_TYPES = {int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 
@@ -62,7 +61,7 @@ class Registry(StandIn):
         except Exception as error:
             text = f"Error: {error}"
             if len(calls) == before:
-                calls.append(Call("registry.call", (name, arguments), {}))
-                calls[-1].outcome = lambda _: f"returned {show(text)}"
+                # No tool ran, so the trace would have nothing to show for this result.
+                Scripted(text, name="registry.call")(name, arguments)
             return text
         return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
