@@ -1,6 +1,7 @@
 """Reading a deadline as a teacher types it."""
 
 import re
+import unicodedata
 import warnings
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
@@ -12,11 +13,17 @@ from dojo.server.errors import Refused
 _EXAMPLE = "Write it like this: 2027-03-31 17:00"
 _BUDDHIST_ERA = 543
 _YEARS = range(2000, 2200)
+_RESPELLINGS = (
+    (r"(?i)\b(utc|gmt) ?(?=[+-]\d)", ""),  # dateutil reverses the sign of "UTC+7", as POSIX does
+    (r"(?<=\d{2}\s)(\d{1,2})\.(\d{2})(?![.\d])", r"\1:\2"),
+    (r"(\d+)年(\d+)月(\d+)日", r"\1-\2-\3 "),
+    (r"(?<=[ T])24:00(:00)?", "23:59"),
+)
 
 
 def parse_moment(text: str, timezone: str) -> float:
     """A date and time in the course's zone. A date alone, or 23:59, means the end of that day."""
-    text = text.strip()[:100]
+    text = unicodedata.normalize("NFKC", text[:100]).strip()
     # A part that the text leaves out differs between these two readings.
     one = _read(text, default=datetime(2004, 1, 1, 0))
     other = _read(text, default=datetime(2008, 3, 2, 1))
@@ -41,9 +48,9 @@ def parse_moment(text: str, timezone: str) -> float:
 
 
 def _read(text: str, *, default: datetime, dayfirst: bool = False) -> datetime:
-    # dateutil reads "UTC+7" as POSIX does, with the sign reversed, and "17.30" not at all.
-    spelled = re.sub(r"(?i)\b(utc|gmt) ?(?=[+-]\d)", "", text)
-    spelled = re.sub(r"(?<=\d{2}\s)(\d{1,2})\.(\d{2})(?![.\d])", r"\1:\2", spelled)
+    spelled = text
+    for pattern, replacement in _RESPELLINGS:
+        spelled = re.sub(pattern, replacement, spelled)
     try:
         with warnings.catch_warnings(action="error"):
             moment = parser.parse(spelled, default=default, dayfirst=dayfirst)

@@ -340,3 +340,39 @@ def sign_in(db, invitation):
     from dojo.server.accounts import WrongTries, sign_in_student
 
     return sign_in_student(db, invitation.code, "", WrongTries())
+
+
+def students_in(db, count):
+    from dojo.server.students import get_student
+
+    return [get_student(db, invitation.id) for invitation in enrol(db, count)]
+
+
+def hand_in(db, student, source=RIGHT, quest_id=SCALE, **options):
+    from dojo.server.submissions import submit
+
+    options.setdefault("key", uuid.uuid4().hex)
+    return submit(db, student, quest_id, {"problem.py": source}, **options)
+
+
+def report_with(score, *mistakes):
+    from dojo.grader.report import Report
+
+    return Report(
+        quest=SCALE,
+        title="Scale",
+        quest_version="",
+        seed=7,
+        score=score,
+        passed=score == 100,
+        mistakes=list(mistakes),
+    )
+
+
+def scored(db, student, score, *mistakes, **options):
+    """A submission with a made-up result, for tests of what follows from results."""
+    from dojo.server import jobs
+
+    submission = hand_in(db, student, **options)
+    assert jobs.finish(db, jobs.claim(db), report_with(score, *mistakes))
+    return submission

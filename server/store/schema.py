@@ -162,6 +162,7 @@ submissions = Table(
     _required("files", LargeBinary),
     UniqueConstraint("student_id", "key"),
     Index("submissions_of_student", "student_id", "submitted_at"),
+    Index("submissions_of_student_to_quest", "student_id", "quest_id", "submitted_at"),
     Index("submissions_of_quest", "quest_id", "id"),
     Index(
         "submissions_set_aside",
@@ -190,13 +191,14 @@ results = Table(
     "results",
     metadata,
     _id(),
-    _required("submission_id", ForeignKey("submissions.id"), index=True),
+    _required("submission_id", ForeignKey("submissions.id")),
     _required("release_id", ForeignKey("releases.id")),
     Column("regrade_id", ForeignKey("regrades.id"), index=True),
     _required("graded_at", Double),
     _required("score", Integer),
     _required("mistakes", JSON),
     _required("report", LargeBinary),
+    Index("results_of_submission", "submission_id", "regrade_id"),
 )
 
 # The queue. A row lives until its result is stored.

@@ -1,0 +1,139 @@
+"""Real judges on a real queue, inside the test's process."""
+
+import os
+import shutil
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+from classes import ADDS, POSITIVE_ONLY, RIGHT, hand_in, scale_quest, students_in, wait_until
+from sqlalchemy import select, update
+
+from dojo.grader.quest import load_quest
+from dojo.server import jobs, publishing, quests, submissions
+from dojo.server.running import graders, judges
+from dojo.server.store import schema
+
+sqlite_only = pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+
+
+@contextmanager
+def grading(db, folder):
+    pool = graders.Graders(db, folder / "cache", count=1)
+    pool.start()
+    try:
+        yield pool
+    finally:
+        pool.stop()
+
+
+def settled(db, submission):
+    def done():
+        found = submissions.any_submission(db, submission.id)
+        return found.state != "queued" and found
+
+    return wait_until(done, "a verdict")
+
+
+def judges_running():
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found += [child] * ("dojo.grader.judge.host" in " ".join(child.cmdline()))
+    return set(found)
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    for name in ("POLL_SECONDS", "RETRY_SECONDS", "TROUBLE_SECONDS"):
+        monkeypatch.setattr(graders, name, 0.02)
+
+
+def test_work_that_kills_its_judge_is_set_aside_and_the_rest_is_graded(store, tmp_path):
+    fatal = '''
+        import os
+
+        from problem import scale
+
+
+        def test_survives():
+            """This stands for a fault in the judge that only some answers meet."""
+            if scale(1, 1) == 2:
+                os.kill(os.getpid(), 9)
+        '''
+    publishing.publish(store, load_quest(scale_quest(tmp_path, {"secret/test_fatal.py": fatal})))
+    [student] = students_in(store, 1)
+    deadly, right = hand_in(store, student, ADDS), hand_in(store, student, RIGHT)
+
+    with grading(store, tmp_path):
+        assert settled(store, right).score == 100
+    aside = settled(store, deadly)
+    assert (aside.state, aside.score) == ("set_aside", None)
+    assert "ended without a verdict" in aside.fault
+
+
+@sqlite_only
+def test_work_that_keeps_losing_its_worker_is_set_aside(store, tmp_path):
+    submission = hand_in(store, *students_in(store, 1))
+    with store.write() as connection:
+        connection.execute(update(schema.jobs).values(tries=jobs.MAX_TRIES))
+
+    with grading(store, tmp_path):
+        assert settled(store, submission).state == "set_aside"
+
+
+@sqlite_only
+def test_a_full_scratch_disk_delays_work_and_blames_nobody(store, tmp_path, monkeypatch, caplog):
+    submission = hand_in(store, *students_in(store, 1))
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+
+    with grading(store, tmp_path):
+        with monkeypatch.context() as patch:
+            patch.setattr(shutil, "disk_usage", lambda path: full)
+            wait_until(lambda: caplog.text.count("cannot grade on this") > jobs.MAX_CRASHES)
+            assert store.value(select(schema.jobs.c.crashes)) == 0
+        assert settled(store, submission).score == 100
+
+
+@sqlite_only
+def test_a_student_process_that_the_system_kills_costs_no_points(store, tmp_path):
+    slow = b"import time\ndef scale(a, b):\n open('began', 'w')\n time.sleep(0.3)\n return a * b"
+    others = judges_running()
+    submission = hand_in(store, *students_in(store, 1), slow)
+
+    def kill_it():
+        for judge in judges_running() - others:
+            for process in judge.children(recursive=True):
+                with suppress(psutil.Error):
+                    if "nursery" in process.cmdline() and os.path.exists(f"{process.cwd()}/began"):
+                        process.kill()
+                        return True
+        return False
+
+    with grading(store, tmp_path):
+        wait_until(kill_it)
+        assert settled(store, submission).score == 100
+
+
+@sqlite_only
+def test_a_damaged_copy_of_a_quest_is_unpacked_again(store, tmp_path, scale):
+    folder = tmp_path / "cache" / quests.get_quest(store, scale.id).digest / scale.id
+    shutil.copytree(scale.path, folder)
+    (folder / "secret" / "test_secret.py").write_bytes(b"")
+
+    with grading(store, tmp_path):
+        assert settled(store, hand_in(store, *students_in(store, 1), POSITIVE_ONLY)).score == 75
+
+
+@sqlite_only
+def test_only_the_latest_quests_stay_warm_and_idle_ones_are_let_go(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(judges, "WARM_QUESTS", 2)
+    [student], others = students_in(store, 1), judges_running()
+
+    with grading(store, tmp_path):
+        for number in range(3):
+            publishing.publish(store, load_quest(scale_quest(tmp_path, {"lesson.md": str(number)})))
+            settled(store, hand_in(store, student))
+        assert len(judges_running() - others) == 2
+        monkeypatch.setattr(judges, "IDLE_SECONDS", 0)
+        wait_until(lambda: not judges_running() - others)
