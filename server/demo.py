@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from dojo.grader.quest import Files, Quest, load_quest
+from dojo.grader.quest import Files, Quest, load_quest, read_folder
 from dojo.server import grades, quests, submissions
 from dojo.server.course import update_course
 from dojo.server.grades import DAY
@@ -20,6 +20,8 @@ from dojo.server.store.database import Database
 from dojo.server.students import Invitation, Student, get_student, import_students
 
 QUESTS = Path(__file__).with_name("demo_quests")
+# An installed dojo has no folder with one of a quest's private names, so these go by others.
+REAL_NAMES = {"right": "solutions", "wrong": "mistakes", "withheld": "secret"}
 CLASS_SIZE = 18
 SEED = 7
 HOUR = 3600
@@ -52,8 +54,7 @@ def populate(db: Database, cache: Path) -> list[Invitation]:
         (now - student.id * 200, student, BUNDLED, {"problem.py": FIRST_DRAFT})
         for student in people[4::6]
     ]
-    for folder, (days, begun) in zip(sorted(QUESTS.glob("demo-*")), TIMETABLE, strict=True):
-        quest = load_quest(folder)
+    for quest, (days, begun) in zip(sample_quests(cache / "samples"), TIMETABLE, strict=True):
         publish(db, quest)
         deadline = course.local(now + days * DAY).replace(hour=17, minute=0, second=0).timestamp()
         quests.update_quest(db, quest.id, deadline=deadline, show_solution=days < 0)
@@ -70,6 +71,17 @@ def populate(db: Database, cache: Path) -> list[Invitation]:
     grades.set_override(db, people[5], first, 90, "Explained the work in class (a sample).")
     grades.set_extension(db, people[2], second, now + 3 * DAY)
     return invitations
+
+
+def sample_quests(parent: Path) -> Iterator[Quest]:
+    """Each sample quest, laid out under `parent` as an author would have it."""
+    for source in sorted(QUESTS.glob("demo-*")):
+        for name, content in read_folder(source).items():
+            first, *rest = name.split("/")
+            path = parent.joinpath(source.name, REAL_NAMES.get(first, first), *rest)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        yield load_quest(parent / source.name)
 
 
 def _roster() -> Iterator[RosterRow]:

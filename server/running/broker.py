@@ -10,7 +10,6 @@ import time
 from urllib.parse import urlsplit
 
 from celery import Celery
-from kombu.common import Broadcast
 
 from dojo.grader.errors import DojoError
 from dojo.server.classroom import BROKER_URL
@@ -33,12 +32,9 @@ def celery_app(url: str, class_id: str) -> Celery:
             f"{BROKER_URL} is not the address of a Redis server.",
             next_step="Write it like this: redis://:PASSWORD@HOST:6379/0",
         )
-    # Every worker hears every message, since the one that a queue would pick may be busy.
-    everyone = Broadcast(f"dojo-{class_id}")  # type: ignore[no-untyped-call]
     app = Celery("dojo", broker=url, set_as_current=False, fixups=[])
     app.conf.update(
-        task_queues=[everyone],
-        task_routes={WAKE_TASK: {"queue": everyone}},
+        task_default_queue=f"dojo-{class_id}",  # so that classes can share one Redis
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_max_retries=None,

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 from bs4 import BeautifulSoup
-from classes import PostgreSQL, open_database, scale_quest
+from classes import open_database, scale_quest
 
 from dojo.grader.quest import load_quest
 from dojo.grader.warm import Grader
@@ -112,8 +112,8 @@ class Room:
 
 
 @pytest.fixture(scope="session")
-def new_room(tmp_path_factory):
-    graders, engines = {}, []
+def new_room(request, tmp_path_factory):
+    graders = {}
     with ExitStack() as stack:
 
         def grader_for(rules, quest):
@@ -124,8 +124,7 @@ def new_room(tmp_path_factory):
         def make(engine="sqlite"):
             folder, url = tmp_path_factory.mktemp("room"), None
             if engine == "postgresql":
-                engines[:] = engines or [stack.enter_context(PostgreSQL())]
-                url = engines[0].new_database()
+                url = request.getfixturevalue("postgresql").new_database()
             db = open_database(folder / "data", url)
             stack.callback(db.close)
             return Room(db, folder, grader_for)

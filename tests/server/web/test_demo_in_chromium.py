@@ -114,8 +114,8 @@ def test_the_sample_class_works_on_a_phone_and_by_keyboard(tmp_path):
         assert "Sample class" in requests.get(f"{server.url}/nowhere", timeout=60).text
 
 
-def test_the_sample_quests_are_sound(dojo):
-    result = dojo("author", "check", *sorted(demo.QUESTS.glob("demo-*")))
+def test_the_sample_quests_are_sound(dojo, tmp_path):
+    result = dojo("author", "check", *(quest.path for quest in demo.sample_quests(tmp_path)))
 
     assert result.returncode == 0, result.stdout
 
