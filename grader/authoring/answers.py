@@ -11,6 +11,7 @@ from dojo.grader.authoring.structure import declared_mistakes, mistake_id, sugge
 from dojo.grader.quest import Files, Quest
 from dojo.grader.report import Check, Report
 from dojo.grader.scaffold import student_files
+from dojo.grader.warm import Grader
 
 _VISIBLE_SECONDS = 120
 _MOST_SHOWN = 5
@@ -96,6 +97,20 @@ def starter_problems(quest: Quest, report: Report) -> Iterator[Problem]:
         frame = report.error_frames[-1] if report.error_frames else None
         place = (starter_file(quest, frame.file), frame.line) if frame else (starter_file(quest), 1)
         yield Problem(*place, f"The starter does not load: {report.error}")
+
+
+def grade_wrong_answer(
+    name: str, files: Files, seeds: Sequence[int], grader: Grader
+) -> list[Report]:
+    """A report for each seed. Where a few checks give the diagnosis, the rest are not run."""
+    id, reports, only = mistake_id(name), [], None
+    for seed in seeds:
+        report = grader.grade(files, seed, only, fail_fast=True)
+        if id not in report.mistakes:
+            report = grader.grade(files, seed)
+        only = next((check.id for check in report.failures if check.mistake == id), None)
+        reports.append(report)
+    return reports
 
 
 def wrong_answer_problems(quest: Quest, name: str, reports: Sequence[Report]) -> Iterator[Problem]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from dojo.grader.authoring import answers, structure
@@ -96,17 +97,17 @@ def _run(quest: Quest, audit: Audit, seeds: list[int], mutate: bool) -> None:
         audit.problems += answers.starter_problems(quest, starter)
         audit.problems += answers.scoring_problems(quest, starter)
 
-        passing = _run_solutions(quest, audit, bench, seeds)
+        slowest = _run_solutions(quest, audit, bench, seeds)
         _run_mistakes(quest, audit, bench, seeds[:_WRONG_SEEDS])
-        if mutate and REFERENCE in passing:
-            audit.mutation, problems = mutation_test(quest, reference, bench, seeds[:_WRONG_SEEDS])
+        if mutate and slowest is not None:
+            audit.mutation, problems = mutation_test(quest, bench, seeds[:_WRONG_SEEDS], slowest)
             audit.problems += problems
         elif mutate:
             audit.not_run.append("the mutants")
 
 
-def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -> list[str]:
-    """Returns the names of those that always score 100."""
+def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -> float | None:
+    """Returns the seconds of the reference's slowest check, if it always scores 100."""
     solutions, checks = quest.answers("solutions"), structure.check_files(quest)
     # One that fails at once may be one that hangs, and would do so with every seed.
     firsts = {name: bench.grade(files, seeds[0]) for name, files in solutions.items()}
@@ -123,25 +124,28 @@ def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -
     }
     visible = [bench.submit(answers.visible_problems, quest, *pair) for pair in hopeful.items()]
     others = {name: bench.grade_each(files, seeds[1:]) for name, files in hopeful.items()}
-    passing = []
+    slowest = None
     for name, first in firsts.items():
         reports = [future.result() for future in (first, *others.get(name, ()))]
         audit.problems += answers.right_answer_problems(quest, name, reports)
         if name in plain:
             audit.problems += answers.plain_problems(quest, name, plain[name].result(), reports)
-        if all(report.passed for report in reports):
-            passing.append(name)
+        if name == REFERENCE and all(report.passed for report in reports):
+            seconds = [used for run in plain[name].result() for used in run.seconds.values()]
+            slowest = max(seconds, default=quest.manifest.limits.cpu_seconds)
     audit.problems += [problem for future in visible for problem in future.result()]
-    return passing
+    return slowest
 
 
 def _run_mistakes(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -> None:
-    graded = {n: bench.grade_each(files, seeds) for n, files in quest.answers("mistakes").items()}
+    graded = {
+        name: bench.with_grader(partial(answers.grade_wrong_answer, name, files, seeds))
+        for name, files in quest.answers("mistakes").items()
+    }
     everything = []
-    for name, futures in graded.items():
-        reports = [future.result() for future in futures]
-        audit.problems += answers.wrong_answer_problems(quest, name, reports)
-        everything += reports
+    for name, future in graded.items():
+        audit.problems += answers.wrong_answer_problems(quest, name, future.result())
+        everything += future.result()
     said = {problem.message for problem in audit.problems}
     found = answers.undeclared_diagnoses(quest, everything)
     audit.problems += [problem for problem in found if problem.message not in said]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dojo.grader.authoring.findings import Problem
 from dojo.grader.authoring.places import answer_file
-from dojo.grader.authoring.source import functions, is_docstring, parse
+from dojo.grader.authoring.source import Located, functions, is_docstring, parse
 from dojo.grader.bundle import for_students
 from dojo.grader.quest import MANIFEST, Quest, read_folder
 
@@ -46,7 +46,10 @@ def leaks(quest: Quest) -> Iterator[Problem]:
         tests = [f for _, f in functions(source.tree) if f.name[:4] == "test"] if source else []
         for test in tests:
             # Its values may be in its decorators alone, and its name may have been changed.
-            parts = [*test.decorator_list, *(s for s in test.body if not is_docstring(s))]
+            parts: list[Located] = [
+                *test.decorator_list,
+                *(s for s in test.body if not is_docstring(s)),
+            ]
             lines = [_squeeze(source.text(part)) for part in parts if source]
             yield from copies(lines, 1, f"the secret check {test.name} of secret/{name}")
         is_shared_helper = source and content == everything.get(f"hidden/{name}")

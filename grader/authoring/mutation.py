@@ -2,29 +2,49 @@
 
 import json
 import textwrap
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+
+import tomli_w
 
 from dojo.grader.authoring.bench import Bench
 from dojo.grader.authoring.findings import Mutation, Problem
 from dojo.grader.authoring.mutants import Mutant, mutants_of, spread
 from dojo.grader.authoring.places import REFERENCE, answer_file, manifest_text
-from dojo.grader.quest import MANIFEST, Files, Quest
+from dojo.grader.authoring.running import scratch_folder, write_folder
+from dojo.grader.quest import MANIFEST, Files, Quest, load_quest, read_folder
 from dojo.grader.warm import Grader
 
 MOST_MUTANTS = 500
+# A mutant that takes this many times as long as the reference has hung.
+_SLOWDOWN = 10
+_LEAST_SECONDS = 0.3
 
 
 def mutation_test(
-    quest: Quest, reference: Files, bench: Bench, seeds: Sequence[int]
+    quest: Quest, bench: Bench, seeds: Sequence[int], slowest: float
 ) -> tuple[Mutation, list[Problem]]:
-    """A mutant is killed if it loses points with any of the seeds."""
+    """A mutant is killed if it loses points with any of the seeds.
+
+    `slowest` is the most CPU time that the reference takes for one check.
+    """
+    reference = quest.answers("solutions")[REFERENCE]
     marks = {_key(mark.original, mark.mutated) for mark in quest.manifest.equivalent}
     possible = mutants_of(reference)
     chosen = set(spread(possible, MOST_MUTANTS))
     mutants = [m for m in possible if m in chosen or _key(m.original, m.mutated) in marks]
-    fates = [bench.with_grader(partial(_survives, m, reference, seeds)) for m in mutants]
-    survivors = [mutant for mutant, fate in zip(mutants, fates, strict=True) if fate.result()]
+    with _impatient(quest, max(_LEAST_SECONDS, _SLOWDOWN * slowest)) as hasty:
+        quick = hasty if hasty.grade(reference, seeds[0]).result().passed else bench
+        fates = [
+            # Whether a mark is stale must not depend on the speed of the machine.
+            (bench if _key(m.original, m.mutated) in marks else quick).with_grader(
+                partial(_survives, m, reference, seeds)
+            )
+            for m in mutants
+        ]
+        survivors = [m for m, fate in zip(mutants, fates, strict=True) if fate.result()]
     unexplained = [m for m in survivors if _key(m.original, m.mutated) not in marks]
     tally = Mutation(
         possible=len(possible),
@@ -35,6 +55,19 @@ def mutation_test(
     )
     problems = [_survivor(quest, mutant) for mutant in unexplained]
     return tally, problems + _stale_marks(quest, mutants, survivors)
+
+
+@contextmanager
+def _impatient(quest: Quest, seconds: float) -> Iterator[Bench]:
+    """For a copy of the quest that gives up sooner, since many mutants loop for ever."""
+    table = tomllib.loads(manifest_text(quest))
+    table.setdefault("limits", {})["cpu_seconds"] = min(seconds, quest.manifest.limits.cpu_seconds)
+    files = {**read_folder(quest.path), MANIFEST: tomli_w.dumps(table).encode()}
+    with (
+        scratch_folder() as scratch,
+        Bench(load_quest(write_folder(scratch / quest.id, files))) as bench,
+    ):
+        yield bench
 
 
 def _survives(mutant: Mutant, reference: Files, seeds: Sequence[int], grader: Grader) -> bool:

@@ -22,7 +22,7 @@ from dojo.grader.warm import Grader
 _SEED = 1
 _PLAIN_SECONDS = 600
 _MUTANTS = 8
-_MUTANT_SECONDS = 10  # a slow suite gets fewer
+_MUTANT_SECONDS = 3  # a slow suite gets fewer
 # The proof runs within this share of the time and the messages that students will get.
 _MARGIN = 4
 _WITH_MARGIN = ("cpu_seconds", "total_seconds", "messages", "message_mb")
@@ -146,7 +146,7 @@ def _compare(exercise: Exercise, grader: Grader, expected: PlainRun) -> int:
     if difference := _difference("the solution", expected, report):
         raise (_TooTight if _was_stopped(report) else _Differs)(difference)
 
-    answers = {"the starter": exercise.starter}
+    answers: dict[str, Files] = {"the starter": exercise.starter}
     if not any(_CHANCE & imports_of(content) for content in exercise.reference.values()):
         affordable = int(_MUTANT_SECONDS / max(sum(expected.seconds.values()), 0.01))
         for mutant in spread(mutants_of(exercise.reference), min(_MUTANTS, affordable)):
@@ -175,7 +175,8 @@ def _difference(who: str, plain: PlainRun, report: Report) -> str | None:
     checks = {check.id: check for check in report.checks}
     for id in {**plain.outcomes, **checks}:
         passes, check = plain.outcomes.get(id) == "passed", checks.get(id)
-        if passes and check is None:
+        # A wrong answer can bring cases of its own, which matter only if it loses nothing else.
+        if check is None and report.passed and plain.outcomes[id] != "skipped":
             return f"plain pytest runs {id}, and dojo does not find it."
         if check and check.points and passes != (check.status == "passed"):
             if passes:

@@ -1,0 +1,2 @@
+def average(cents):
+    return sum(cents.tolist()) / len(cents) / 100

@@ -1,0 +1,3 @@
+def average(cents):
+    """The mean of an array of cents, in dollars."""
+    raise NotImplementedError
