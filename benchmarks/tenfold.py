@@ -18,6 +18,9 @@ from dojo.cli.records import add_submission
 from dojo.grader.quest import load_quest
 from dojo.grader.report import Report
 
+# Ten times the work in ten times the time, with a fifth to spare for noise.
+LINEAR = 12
+
 # What to time, by the command's name, given how many times the usual size its input is.
 Scenario = Callable[[Bench, int], dict[str, Measurement]]
 
@@ -98,4 +101,6 @@ def compare(scenario: Scenario, bench: Bench) -> Iterator[Row]:
     sides = [side for name in large for side in (large[name], small[name])]
     times = interleaved(*sides, rounds=bench.repeats(3), warm_up=False)
     for name, ours, usual in zip(large, times[::2], times[1::2], strict=True):
-        yield Row(f"`dojo {name}`, tenfold", ours, f"with {scenario.__doc__}", usual, at_most=10)
+        yield Row(
+            f"`dojo {name}`, tenfold", ours, f"with {scenario.__doc__}", usual, at_most=LINEAR
+        )

@@ -21,7 +21,8 @@ def report_page(
         (name, _lines(content), {frame.line for frame in frames if frame.file == name})
         for name, content in (files or {}).items()
     ]
-    return _template().render(report=report, sources=sources, student=student, note=note)
+    page = page_template("feedback/page.html")
+    return page.render(report=report, sources=sources, student=student, note=note)
 
 
 def _lines(content: bytes) -> list[str]:
@@ -34,7 +35,8 @@ def _lines(content: bytes) -> list[str]:
 
 
 @cache
-def _template() -> Template:
+def page_template(name: str) -> Template:
+    """A template that has the macros of report.html as `show`, and `report_css`."""
     environment = Environment(
         loader=PackageLoader("dojo.templates", ""),
         autoescape=True,
@@ -44,6 +46,6 @@ def _template() -> Template:
     )
     css = package_files("dojo.templates").joinpath("report.css").read_text(encoding="utf-8")
     return environment.get_template(
-        "feedback/page.html",
+        name,
         globals={"show": environment.get_template("report.html").module, "report_css": Markup(css)},
     )

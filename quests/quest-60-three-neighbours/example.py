@@ -26,8 +26,10 @@ def delivery(question):
 def main(client, model):
     branches = {"billing": Recorder(billing), "delivery": Recorder(delivery)}
     return {
-        "chatbot": chatbot(client, model, "What does a kettle do? Answer in one sentence."),
-        "workflow": workflow(client, model, COMPLAINT, "French"),
+        "chatbot": Recorder(chatbot)(
+            client, model, "What does a kettle do? Answer in one sentence."
+        ),
+        "workflow": Recorder(workflow)(client, model, COMPLAINT, "French"),
         # One model plays both the small one and the large one.
-        "router": router(client, model, model, COMPLAINT, branches),
+        "router": Recorder(router)(client, model, model, COMPLAINT, branches),
     }

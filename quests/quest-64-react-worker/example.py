@@ -2,6 +2,7 @@
 
 from problem import run_worker
 
+from dojo.grader.standins import Recorder
 from dojo.grader.standins.model import Registry, Reply, Tool, use
 
 SCRIPT = [
@@ -21,8 +22,9 @@ def stock(item: str):
 
 def main(client, model):
     registry = Registry(Tool(stock))
+    worker = Recorder(run_worker)
     context = {"best seller": "kettle"}
     return [
-        run_worker(client, model, registry, "How many of the best seller are in stock?", context),
-        run_worker(client, model, registry, "How many toasters are in stock?", {}),
+        worker(client, model, registry, "How many of the best seller are in stock?", context),
+        worker(client, model, registry, "How many toasters are in stock?", {}),
     ]

@@ -1,0 +1,60 @@
+"""Turns the calls of a run into steps while they happen."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from dojo.grader.judge.trace import steps_of
+from dojo.grader.judge.verdict import valid_text
+from dojo.grader.report import Step
+from dojo.grader.standins.stage import Call, Stopped
+
+MOST_STEPS = 2000
+
+
+class LiveTrace:
+    """A quick call is one step. One with something inside it is a step at each end."""
+
+    def __init__(self, on_step: Callable[[Step], None], take_output: Callable[[], str]) -> None:
+        self.steps: list[Step] = []
+        self._on_step = on_step
+        self._take_output = take_output
+        self._open: list[Call] = []
+        self._unshown: Call | None = None
+        self._label = ""
+
+    def notice(self, call: Call) -> None:
+        """Hears of each call twice: as it begins, and as it ends."""
+        if call not in self._open:
+            self.catch_up()
+            self._open.append(call)
+            self._unshown = call
+            return
+        self._open.remove(call)
+        *above, last = steps_of(call)
+        if isinstance(call.raised, Stopped):
+            last.outcome = ""
+        if call is self._unshown:
+            self._unshown = None
+            self._add(*above, last)
+        elif last.outcome:
+            self.catch_up()
+            self._add(Step("" if call.text else call.name, last.outcome))
+
+    def catch_up(self) -> None:
+        """Show the call that is under way, and what the student's code has printed."""
+        call, self._unshown = self._unshown, None
+        if call:
+            self._add(*(replace(step, outcome="") for step in steps_of(call)))
+        self._add(*(Step(line, label="printed") for line in self._take_output().splitlines()))
+
+    def _add(self, *steps: Step) -> None:
+        for step in steps:
+            # A label opens a group of steps.
+            self._label, step.label = step.label, "" if step.label == self._label else step.label
+            if len(self.steps) == MOST_STEPS:
+                step = Step("... later steps are not shown ...")
+            if len(self.steps) <= MOST_STEPS:
+                step.call, step.outcome = valid_text(step.call), valid_text(step.outcome)
+                self.steps.append(step)
+                self._on_step(step)

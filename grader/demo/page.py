@@ -1,0 +1,9 @@
+"""A run of a quest's example as one HTML file that loads nothing else."""
+
+from dojo.grader.demo.example import Showing
+from dojo.grader.report_page import page_template
+
+
+def run_page(showing: Showing) -> str:
+    page = page_template("run.html")
+    return page.render(showing=showing, steps=showing.steps, report=showing.report)
