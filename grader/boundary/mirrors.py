@@ -142,7 +142,7 @@ class Mirror(ABCMeta):
     def __bool__(cls) -> bool:
         return True
 
-    __dict__ = property(_ClassNamespace)  # type: ignore[assignment]
+    __dict__ = property(_ClassNamespace)  # type: ignore[misc]
     __call__ = _call
     __getattr__ = _get
     __delattr__ = _delete

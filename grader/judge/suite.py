@@ -187,7 +187,8 @@ class Suite:
             Result(error, isinstance(error, pytest.skip.Exception | pytest.xfail.Exception))
         )
         outcome: Any = "failed" if error else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+        phase: Any = call.when
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, phase)
 
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:

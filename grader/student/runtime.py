@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -87,7 +88,8 @@ class StudentPeer(Peer):
         self._work = work
         self._files = {os.path.join(work, *name.split("/")): name for name in setup.files}
         self._unpatched: dict[tuple[str, str], Any] = {}
-        self._handlers = op.HANDLERS | {
+        self._handlers: dict[int, Callable[..., Any]] = {
+            **op.HANDLERS,
             op.IMPORT: self._import,
             op.FETCH: loading.fetch,
             op.ADJUST: self._adjust,
@@ -110,7 +112,7 @@ class StudentPeer(Peer):
 
     def raised_here(self, error: BaseException) -> tuple[tuple[str, int, str], ...]:
         """The student's own lines on the way to an exception."""
-        frames = []
+        frames: list[tuple[str, int, str]] = []
         traceback = error.__traceback__
         while traceback:
             code = traceback.tb_frame.f_code
