@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from dojo.cli.layout import clip, fill, one_line, pad, show, width, wrap
 from dojo.cli.screen import failure_lines, report_lines
-from dojo.grader.demo.example import Showing
+from dojo.grader.example.running import Showing
 from dojo.grader.report import Step
 
 _LABEL_CELLS = 9

@@ -48,8 +48,8 @@ def command(
     from dojo.cli.layout import say
     from dojo.cli.run_screen import RunScreen
     from dojo.cli.workspace import find_workspace
-    from dojo.grader.demo.endpoint import KEY_VARIABLE, Endpoint
-    from dojo.grader.demo.example import Caps, RealModel, run_example
+    from dojo.grader.example.endpoint import KEY_VARIABLE, Endpoint
+    from dojo.grader.example.running import Caps, RealModel, run_example
 
     workspace = find_workspace()
     files, real = workspace.files(), None
@@ -60,7 +60,7 @@ def command(
     showing = run_example(workspace.quest, files, caps, real, screen.begin, screen.step)
     screen.end(showing)
     if html:
-        from dojo.grader.demo.page import run_page
+        from dojo.grader.example.page import run_page
 
         write_whole(html, run_page(showing).encode())
         say(f"Saved as {html}")

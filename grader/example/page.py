@@ -1,6 +1,6 @@
 """A run of a quest's example as one HTML file that loads nothing else."""
 
-from dojo.grader.demo.example import Showing
+from dojo.grader.example.running import Showing
 from dojo.grader.report_page import page_template
 
 

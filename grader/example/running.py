@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, NoReturn, cast
 import pytest
 from msgspec.structs import replace
 
-from dojo.grader.demo.live import LiveTrace
 from dojo.grader.errors import DojoError, QuestFault
+from dojo.grader.example.live import LiveTrace
 from dojo.grader.grading import grade
 from dojo.grader.judge.outline import Outline, outline_of_id
 from dojo.grader.judge.student import StudentProcess
@@ -180,7 +180,7 @@ class _Example(Suite):
             # The student's process is not told: a server's error may quote the key.
             self.fault = fault
             _stop(fault.message)
-        _stop(_out_of_time(self._caps))
+        return _stop(_out_of_time(self._caps))
 
     def _take_output(self) -> str:
         return cast(StudentProcess, self.imports.student).link.scratch.take_output()
