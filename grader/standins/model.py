@@ -42,9 +42,9 @@ class Model:
     offer is replaced by `without_tools`.
 
     A request that the API would refuse fails the check, even if the student's code catches the
-    error, and so does a turn that calls `fail`. With `strict=False` a faulty history is let through, so that it costs only the checks
-    that are about it. `budget` and `runaway` are as for a Recorder. `width` is how much of each
-    message the trace shows.
+    error, and so does a turn that calls `fail`. With `strict=False` a faulty history is let
+    through, so that it costs only the checks that are about it. `budget` and `runaway` are as for
+    a Recorder. `width` is how much of each message the trace shows.
     """
 
     def __init__(

@@ -80,9 +80,9 @@ def request_faults(body: dict[str, Any]) -> Iterator[Refusal]:
 def _tool_faults(body: dict[str, Any]) -> Iterator[Refusal]:
     tools = body.get("tools")
     if tools is None:
-        for name in ("tool_choice", "parallel_tool_calls"):
-            if body.get(name) is not None:
-                yield Refusal(f"{name} is allowed only together with tools.")
+        for option in ("tool_choice", "parallel_tool_calls"):
+            if body.get(option) is not None:
+                yield Refusal(f"{option} is allowed only together with tools.")
         return
     if not isinstance(tools, list) or not tools:
         yield Refusal(f"tools must be a list of at least one schema, or left out: {show(tools)}.")

@@ -17,8 +17,8 @@ def show(value: Any, width: int = WIDTH) -> str:
     for piece in _pieces(value, width, 0):
         text += piece
         if len(text) > width:
-            return text[: width - 3] + "..."
-    return text
+            break
+    return _cut(text, width)
 
 
 def contrast(first: Any, second: Any, width: int = WIDTH) -> tuple[str, str]:
@@ -27,11 +27,13 @@ def contrast(first: Any, second: Any, width: int = WIDTH) -> tuple[str, str]:
     differing = (at for at, pair in enumerate(zip(left, right, strict=False)) if pair[0] != pair[1])
     shared = next(differing, min(len(left), len(right)))
     if max(len(left), len(right)) > width and shared > width * 2 // 3 and left != right:
-        left, right = (f"...{text[shared - width // 3 :]}" for text in (left, right))
-    left, right = (
-        text if len(text) <= width else text[: width - 3] + "..." for text in (left, right)
-    )
-    return left, right
+        start = shared - width // 3
+        left, right = f"...{left[start:]}", f"...{right[start:]}"
+    return _cut(left, width), _cut(right, width)
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def _pieces(value: Any, width: int, depth: int) -> Iterator[str]:

@@ -32,4 +32,4 @@ def fit(messages, budget, count, summarise):
     while rounds and count(rounds[-1] + kept) <= room:
         kept = rounds.pop() + kept
     left_out = [message for each in rounds for message in each]
-    return head + [{"role": "user", "content": summarise(left_out)}] + kept
+    return head + [{"role": "user", "content": summarise(left_out)}] + kept  # noqa: RUF005
