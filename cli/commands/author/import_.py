@@ -28,6 +28,8 @@ def command(source: Path, dest: Path, solution: Path | None) -> None:
     say(f"Wrote {dest}, with {counted(proof.checks, 'check')}{skipped}.")
     wrong = f" and {counted(proof.mutants, 'wrong answer')}" if proof.mutants else ""
     say(f"Each gives plain pytest's verdict on the solution{wrong}.")
+    for path in proof.borrowed:
+        say(f"It has a copy of {path}, which the tests import.")
     if proof.settings["operators"]:
         say("It has operators = true, since its tests compare or combine the student's objects.")
     say(f"\nSee how strong the tests are with: {check_command(dest)}")

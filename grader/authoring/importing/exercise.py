@@ -18,6 +18,7 @@ class Exercise(NamedTuple):
     starter: dict[str, bytes]
     reference: dict[str, bytes]
     suite: dict[str, bytes]  # the tests and whatever lies beside them
+    borrowed: tuple[Path, ...] = ()  # helpers of the tests, found outside the folder
 
 
 class Refusal(DojoError):

@@ -1,6 +1,7 @@
 """Reading a folder of pytest or unittest files, whose answer is given beside it."""
 
 import ast
+import os
 import re
 import sys
 from importlib.util import find_spec
@@ -9,10 +10,28 @@ from pathlib import Path
 from dojo.grader.authoring.creating import title_of
 from dojo.grader.authoring.importing.exercise import Exercise, Refusal, is_test_file, read_suite
 from dojo.grader.authoring.importing.lesson import as_lesson, read_text, task_of
-from dojo.grader.authoring.importing.modules import aliases, dotted, foreign, imports_of, reached
+from dojo.grader.authoring.importing.modules import (
+    aliases,
+    distributions,
+    dotted,
+    foreign,
+    imports_of,
+    reached,
+)
 from dojo.grader.authoring.importing.starter import emptied
 from dojo.grader.authoring.source import Source, parse
 from dojo.grader.quest import Files
+
+# Beside the folder of the tests. Any other neighbour may be a stranger's, and importing runs code.
+_HELPER_FOLDERS = ("", "common", "shared", "helpers", "support", "utils", "lib")
+_ALIAS = """\
+# The tests know the student's module by this name.
+import sys
+
+import {0}
+
+sys.modules[__name__] = {0}
+"""
 
 
 def read_pytest_folder(folder: Path, solution: Path, name: str) -> Exercise:
@@ -23,26 +42,105 @@ def read_pytest_folder(folder: Path, solution: Path, name: str) -> Exercise:
     if solution.is_relative_to(folder.resolve()):
         suite.pop(solution.relative_to(folder.resolve()).as_posix(), None)
     suite = _named_for_pytest(suite)
-    tests = [text for file, text in suite.items() if is_test_file(file) or "conftest" in file]
     if not any(map(is_test_file, suite)):
         raise Refusal(folder, "it has no test_*.py or *_test.py.", "Give the folder of the tests.")
-    code = tests + [suite[file] for file in reached(tests, suite)]
+    package = _package_name(folder.resolve(), solution, suite)
+    suite = {package + file: text for file, text in suite.items()}
+    borrowed = _helpers_outside(folder.resolve(), solution, suite)
+    suite |= {file: path.read_bytes() for file, path in borrowed.items()}
+    code = _checking_code(suite)
     imported = {module for text in code for module in imports_of(text)}
-    own = folder.resolve().name
-    if own not in solution.with_suffix("").parts[-2:] and any(
-        module.startswith(f"{own}.") for module in imported
-    ):
-        # The tests import each other through their folder's name.
-        suite = {f"{own}/{file}": text for file, text in suite.items()}
 
+    if package and solution.is_relative_to(folder.resolve()):
+        imported |= {package.replace("/", ".") + module for module in imported}
     file = _path_as_imported(solution, imported) or _guessed_file(folder, source, code, suite)
     suite.pop(file, None)
+    borrowed.pop(file, None)
+    if _must_leave_package(file, content, suite):
+        # In the judge a package is either the student's or the checks', never both.
+        suite[file] = _ALIAS.format(Path(file).stem).encode()
+        file = Path(file).name
     suite |= _neighbours(solution, file, content)
     title, starter = title_of(name), emptied(source)
     readmes = [read_text(path) for path in folder.iterdir() if path.name.lower() == "readme.md"]
     lesson = as_lesson(title, readmes or [task_of(file, starter)])
-    summary = " ".join((ast.get_docstring(source.tree) or "").partition("\n\n")[0].split())
-    return Exercise(folder, title, summary, lesson, [], {file: starter}, {file: content}, suite)
+    return Exercise(
+        folder=folder,
+        title=title,
+        summary=_summary(source),
+        lesson=lesson,
+        hints=[],
+        starter={file: starter},
+        reference={file: content},
+        suite=suite,
+        borrowed=tuple(borrowed.values()),
+    )
+
+
+def _summary(solution: Source) -> str:
+    """The first paragraph of its docstring that is not an underlined heading."""
+    paragraphs = (ast.get_docstring(solution.tree) or "").split("\n\n")
+    prose = (text for text in paragraphs if not re.search(r"^[-=~]{3,}$", text, re.M))
+    return " ".join(next(prose, "").split())
+
+
+def _checking_code(suite: Files) -> list[bytes]:
+    tests = [text for file, text in suite.items() if is_test_file(file) or "conftest" in file]
+    return tests + [suite[file] for file in reached(tests, suite)]
+
+
+def _package_name(folder: Path, solution: Path, suite: Files) -> str:
+    """Such as "tests/", if the tests import each other as parts of a package. Otherwise ""."""
+    code = _checking_code(suite)
+    own = folder.name
+    climb = max(_most_dots(text) - file.count("/") for file, text in suite.items() if text in code)
+    if climb > 1:
+        reason = "its tests import from the package that it is a part of."
+        raise Refusal(folder, reason, f"Import the whole package: {folder.parents[climb - 2]}")
+    if climb == 1 and "__init__.py" in suite:
+        return f"{own if own.isidentifier() else 'tests'}/"
+    is_named = any(module.startswith(f"{own}.") for text in code for module in imports_of(text))
+    is_another = f"{own}.py" == solution.name or any(f.startswith(f"{own}/") for f in suite)
+    return f"{own}/" if is_named and not is_another else ""
+
+
+def _most_dots(content: bytes) -> int:
+    """How far up its relative imports reach: 2 for `from .. import a`."""
+    source = parse(content)
+    nodes = ast.walk(source.tree) if source else ()
+    return max((node.level for node in nodes if isinstance(node, ast.ImportFrom)), default=0)
+
+
+def _must_leave_package(file: str, content: bytes, suite: Files) -> bool:
+    """Whether the tests need the solution's package for their own, and it can do without."""
+    top, slash, _ = file.partition("/")
+    inside = [text for name, text in suite.items() if name.startswith(top + slash)]
+    return (
+        bool(slash)
+        and not file.endswith("/__init__.py")
+        and any(_most_dots(text) for text in _checking_code(suite) if text in inside)
+        and not (_most_dots(content) or top in {m.partition(".")[0] for m in imports_of(content)})
+    )
+
+
+def _helpers_outside(folder: Path, solution: Path, suite: Files) -> dict[str, Path]:
+    """Modules that the tests import and that are neither in their folder nor installed."""
+    places = [Path(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
+    places += [folder.parent / name for name in _HELPER_FOLDERS]
+    found: dict[str, Path] = {}
+    waiting = _checking_code(suite)
+    # The solution's own package is no helper of the tests.
+    owners = {solution.stem, *(parent.name for parent in solution.parents[:4])}
+    for text in waiting:
+        tops = foreign([text], suite) - owners
+        modules = [name.split(".") for name in imports_of(text) if name.partition(".")[0] in tops]
+        stems = {"/".join(parts[: end + 1]) for parts in modules for end in range(len(parts))}
+        for file in sorted(stem + end for stem in stems for end in (".py", "/__init__.py")):
+            path = next((place / file for place in places if (place / file).is_file()), None)
+            if path and file not in found and not distributions([re.split("[/.]", file)[0]]):
+                found[file] = path
+                waiting.append(path.read_bytes())
+    return found
 
 
 def _named_for_pytest(suite: Files) -> dict[str, bytes]:

@@ -8,10 +8,8 @@ from dojo.grader.authoring.importing.exercism import find_config, read_exercism
 from dojo.grader.authoring.importing.folder import read_pytest_folder
 from dojo.grader.authoring.importing.layout import lay_out, quest_files
 from dojo.grader.authoring.importing.obstacles import obstacles
-from dojo.grader.authoring.importing.proof import Proof, prove
+from dojo.grader.authoring.importing.proof import MOST_REASONS, Proof, prove
 from dojo.grader.authoring.structure import RESERVED_NAMES
-
-_MOST_OBSTACLES = 10
 
 
 def import_exercise(source: Path, destination: Path, solution: Path | None = None) -> Proof:
@@ -27,12 +25,12 @@ def import_exercise(source: Path, destination: Path, solution: Path | None = Non
         lines = [f"{source / each.file}:{each.line}: {each.message}." for each in found]
         raise Refusal(
             source,
-            "\n".join(["its tests would check less than they do now.", *lines[:_MOST_OBSTACLES]]),
+            "\n".join(["its tests would check less than they do now.", *lines[:MOST_REASONS]]),
             "Change or remove those tests, then import again.",
         )
     proof = prove(exercise, layout)
     create_quest(destination, quest_files(exercise, layout, proof.settings))
-    return proof
+    return proof._replace(borrowed=exercise.borrowed)
 
 
 def _read(source: Path, solution: Path | None, name: str) -> Exercise:

@@ -11,7 +11,10 @@ from dojo.grader.manifest import QUEST_FORMAT
 from dojo.grader.quest import MANIFEST, Files
 
 # Unless the code names one, these are about the exercise and no part of it.
-_ABOUT = (".md", ".rst", ".ipynb", ".ini", ".cfg", ".toml", ".lock", ".pyc", ".pdf", ".bak", "~")
+_ABOUT = (
+    *(".md", ".rst", ".ipynb", ".ini", ".cfg", ".toml", ".lock", ".pyc", ".pdf", ".bak", "~"),
+    *("Makefile", "Dockerfile", "MANIFEST.in", "requirements.txt", "py.typed"),
+)
 
 
 class Layout(NamedTuple):

@@ -36,7 +36,7 @@ _IMPORTED = {
     "gc.get_referrers weakref.ref weakref.finalize time.process_time threading.active_count "
     "threading.enumerate",
     _PATCH: "numpy.random.seed torch.manual_seed freezegun time_machine pyfakefs responses "
-    "requests_mock decimal.localcontext decimal.setcontext locale.setlocale",
+    "requests_mock decimal.localcontext decimal.setcontext locale.setlocale time.tzset",
 }
 # By the name of an attribute, whatever has it.
 _ATTRIBUTES = {
@@ -45,6 +45,12 @@ _ATTRIBUTES = {
     _WARNINGS: "assertWarns assertWarnsRegex",
     _SOURCE: "co_code co_names co_consts co_filename",
 }
+_ASSIGNED = "stays in this process; set it with mock.patch or monkeypatch.setattr, which cross"
+# The judge notices an assignment to these, or it is one that concerns only the tests.
+_ASSIGNABLE = re.compile(
+    r"sys\.(std(in|out|err)|path|dont_write_bytecode|tracebacklimit)"
+    r"|builtins\.(input|print|open)|time\.(sleep|time)|unittest\..*"
+)
 _FIXTURES = {"caplog": _LOGS, "recwarn": _WARNINGS}
 _SETTINGS_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 _SETTINGS = r"^\s*(python_files|python_classes|python_functions|usefixtures)\s*="
@@ -96,6 +102,8 @@ class _Reader:
             if any(f"{name}.".startswith(f"{each}.") for each in names.split()):
                 return f"{name} {reason}"
         match node:
+            case ast.Attribute(ctx=ast.Store()) if _is_pythons(name):
+                return None if _ASSIGNABLE.fullmatch(name) else f"assigning {name} {_ASSIGNED}"
             case ast.Attribute(attr=attribute):
                 reasons = (why for why, names in _ATTRIBUTES.items() if attribute in names.split())
                 return next((f"{attribute} {reason}" for reason in reasons), None)
@@ -148,8 +156,12 @@ class _Reader:
         return None
 
 
+def _is_pythons(name: str) -> bool:
+    return "." in name and name.partition(".")[0] in sys.stdlib_module_names
+
+
 def _is_library_class(name: str) -> bool:
-    if "." not in name or name.partition(".")[0] not in sys.stdlib_module_names:
+    if not _is_pythons(name):
         return False
     try:
         return isinstance(pkgutil.resolve_name(name), type)

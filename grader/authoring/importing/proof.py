@@ -1,8 +1,10 @@
 """Finding the settings that a suite needs, and proving that it then grades as plain pytest does."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +21,7 @@ from dojo.grader.quest import Files, load_quest
 from dojo.grader.report import Report
 from dojo.grader.warm import Grader
 
+MOST_REASONS = 10
 _SEED = 1
 _PLAIN_SECONDS = 600
 _MUTANTS = 8
@@ -36,6 +39,7 @@ class Proof(NamedTuple):
     checks: int
     skipped: int
     mutants: int
+    borrowed: tuple[Path, ...] = ()
 
 
 class _Differs(Exception):
@@ -68,7 +72,7 @@ def prove(exercise: Exercise, layout: Layout) -> Proof:
             elif type(error) is _Differs and not operators and _has_classes(exercise):
                 first, operators = str(error), True
             else:
-                advice = "Change or remove that test, then import again."
+                advice = "Change or remove those tests, then import again."
                 raise Refusal(exercise.folder, first or str(error), advice) from None
             continue
         changed = {
@@ -86,6 +90,12 @@ def _plain(exercise: Exercise, answers: list[Files], spy: bool = False) -> list[
 def _reference_run(exercise: Exercise) -> PlainRun:
     [run] = _plain(exercise, [exercise.reference])
     failed = [id for id, outcome in run.outcomes.items() if outcome == "failed"]
+    if missing := re.search(r"No module named '([\w.]+)'", "".join(run.errors)):
+        raise Refusal(
+            exercise.folder,
+            f"its tests need the module {missing[1]}, which is neither there nor installed.",
+            "Copy that module into the folder or install its package, then import again.",
+        )
     if run.errors:
         reason = f"its tests do not run under plain pytest.\n{run.errors[0]}"
     elif failed:
@@ -169,17 +179,22 @@ def _is_tame(report: Report) -> bool:
     return not (report.error or _was_stopped(report) or "not-allowed" in report.mistakes)
 
 
-def _difference(who: str, plain: PlainRun, report: Report) -> str | None:
+def _difference(who: str, plain: PlainRun, report: Report) -> str:
     if report.error:
         return f"{who} does not load in dojo. {report.error}"
     checks = {check.id: check for check in report.checks}
+    found = []
     for id in {**plain.outcomes, **checks}:
         passes, check = plain.outcomes.get(id) == "passed", checks.get(id)
         # A wrong answer can bring cases of its own, which matter only if it loses nothing else.
         if check is None and report.passed and plain.outcomes[id] != "skipped":
-            return f"plain pytest runs {id}, and dojo does not find it."
+            found.append(f"plain pytest runs {id}, and dojo does not find it.")
         if check and check.points and passes != (check.status == "passed"):
-            if passes:
-                return f"{who} passes {id} under plain pytest, but not in dojo. {check.message}"
-            return f"{who} passes {id} in dojo, but not under plain pytest: the check is weaker."
-    return None
+            found.append(
+                f"{who} passes {id} under plain pytest, but not in dojo. {check.message}"
+                if passes
+                else f"{who} passes {id} in dojo, but not under plain pytest: the check is weaker."
+            )
+    if len(found) > MOST_REASONS:
+        found[MOST_REASONS:] = [f"{len(found) - MOST_REASONS} more differ."]
+    return "\n".join(found)

@@ -134,6 +134,41 @@ def test_a_folder_with_a_conftest_subfolders_marks_and_patches(dojo):
 
 
 @pytest.mark.parametrize(
+    "imports",
+    [
+        "from . import TWO\nfrom answer import add",
+        "from suite import TWO\nfrom answer import add",
+        "from . import TWO\nfrom .sums import add",
+        "from . import TWO, sums\nadd = lambda a, b: sums.add(a, b)",
+        "from . import TWO\nfrom suite.sums import add",
+    ],
+)
+def test_tests_that_are_a_package_keep_their_imports(dojo, imports):
+    solution = "def add(a, b):\n    return a + b\n"
+    test = f"{imports}\ndef test_it():\n    assert add(1, 1) == TWO\n"
+    files = {"__init__.py": "TWO = 2", "test_it.py": test, "sums.py": solution}
+    write_files(dojo.cwd, {"answer.py": solution} | {f"suite/{n}": t for n, t in files.items()})
+    answer = "answer.py" if "answer" in imports else "suite/sums.py"
+
+    result = dojo("author", "import", "suite", "quest", "--solution", answer)
+
+    assert result.returncode == 0, result.stderr
+    file = answer.removeprefix("suite/")
+    assert score(dojo, file, solution.encode()) == 100
+    assert score(dojo, file, solution.replace("+", "-").encode()) == 0
+
+
+def test_a_missing_helper_is_named_and_one_nearby_is_copied(dojo):
+    test = "from aid import ONE\nfrom mine import VALUE\ndef test_it():\n    assert VALUE == ONE\n"
+
+    assert "the module aid" in import_folder(dojo, "VALUE = 1", {"test_it.py": test}).stderr
+
+    write_files(dojo.cwd, {"common/aid.py": "ONE = 1"})
+    assert "aid.py" in import_folder(dojo, "VALUE = 1", {}).stdout
+    assert score(dojo, "mine.py", b"VALUE = 1") == 100
+
+
+@pytest.mark.parametrize(
     ("rule", "operators"),
     [("Point(1) != Point(2)", True), ("sign(1) and Point(1).x == 1", False)],
 )

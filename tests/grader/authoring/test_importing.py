@@ -41,6 +41,9 @@ def obstacles_in(test):
         ("from inspect import getsource; getsource(cart)", "source file"),
         ("import doctest; doctest.testmod(cart)", "source file"),
         ("async def test_it(): ...", "needs a plugin"),
+        ("import datetime as d; d.datetime = Fake", "assigning datetime.datetime"),
+        ("import builtins; builtins.sorted = None", "monkeypatch.setattr"),
+        ("import time; time.tzset()", "this process only"),
         ("import tracemalloc; tracemalloc.start()", "measures"),
         ("import numpy as np; np.random.seed(1)", "this process only"),
         ("from unittest.mock import patch; patch('pathlib.Path.unlink')", "the class pathlib.Path"),
@@ -58,6 +61,7 @@ def test_what_cannot_cross_is_named_with_its_line(test, words):
     [
         "import inspect; inspect.isgenerator(cart.items())",
         "import random; random.seed(1)",
+        "import sys, unittest; sys.stdin = typed; unittest.TestCase.maxDiff = None; cart.TAX = 0",
         "from unittest.mock import patch; patch('cart.Cart.total'); patch('time.time')",
         "def test(capsys, tmp_path, monkeypatch): monkeypatch.setattr(cart, 'TAX', 0)",
         "raise ImportError('Is add in your cart.py')",
@@ -103,6 +107,40 @@ def test_a_doubt_about_the_module_is_refused_with_the_choices(tmp_path):
 
     with pytest.raises(Refusal, match="north, south"):
         read_pytest_folder(tmp_path / "t", tmp_path / "right.py", "q")
+
+
+@pytest.mark.parametrize(
+    ("place", "taken"), [("", True), ("common", True), ("on-the-path", True), ("other", False)]
+)
+def test_a_helper_is_taken_from_the_usual_places(tmp_path, monkeypatch, place, taken):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "on-the-path"))
+    write_files(tmp_path, {"t/test_a.py": "import spy\nfrom sums import add", "right.py": ADD})
+    write_files(tmp_path / place, {"spy.py": "import kit.lens", "kit/lens.py": "", "spare.py": ""})
+
+    exercise = read_pytest_folder(tmp_path / "t", tmp_path / "right.py", "q")
+
+    helpers = {"spy.py", "kit/lens.py"} if taken else set()
+    assert lay_out(exercise).hidden.keys() == {"test_a.py", *helpers}
+    assert set(exercise.borrowed) == {tmp_path / place / name for name in helpers}
+
+
+def test_tests_that_reach_above_their_folder_need_the_whole_package(tmp_path):
+    files = {"__init__.py": "", "calc.py": ADD, "t/__init__.py": ""}
+    shop = write_files(tmp_path / "shop", files | {"t/test_a.py": "from ..calc import add"})
+
+    with pytest.raises(Refusal) as refusal:
+        read_pytest_folder(shop / "t", shop / "calc.py", "q")
+
+    assert refusal.value.next_step.endswith(f"package: {shop}")
+    assert list(read_pytest_folder(shop, shop / "calc.py", "q").starter) == ["calc.py"]
+
+
+def test_the_summary_is_not_the_docstrings_heading(tmp_path):
+    write_files(
+        tmp_path, {"test_a.py": "import calc", "calc.py": '"""calc\n~~~~\n\nSums,\nfast."""'}
+    )
+
+    assert read_pytest_folder(tmp_path, tmp_path / "calc.py", "q").summary == "Sums, fast."
 
 
 def test_each_file_goes_to_the_side_that_needs_it(tmp_path):
