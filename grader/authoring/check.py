@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dojo.grader.authoring import answers, structure
 from dojo.grader.authoring.bench import Bench
+from dojo.grader.authoring.example import example_problems
 from dojo.grader.authoring.findings import Audit, Problem
 from dojo.grader.authoring.leaks import leaks
 from dojo.grader.authoring.lessons import check_lesson
@@ -123,6 +124,7 @@ def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -
         for name, files in hopeful.items()
     }
     visible = [bench.submit(answers.visible_problems, quest, *pair) for pair in hopeful.items()]
+    example = [bench.submit(example_problems, quest)] if REFERENCE in hopeful else []
     others = {name: bench.grade_each(files, seeds[1:]) for name, files in hopeful.items()}
     slowest = None
     for name, first in firsts.items():
@@ -133,7 +135,7 @@ def _run_solutions(quest: Quest, audit: Audit, bench: Bench, seeds: list[int]) -
         if name == REFERENCE and all(report.passed for report in reports):
             seconds = [used for run in plain[name].result() for used in run.seconds.values()]
             slowest = max(seconds, default=quest.manifest.limits.cpu_seconds)
-    audit.problems += [problem for future in visible for problem in future.result()]
+    audit.problems += [problem for future in visible + example for problem in future.result()]
     return slowest
 
 

@@ -118,6 +118,23 @@ def test_luck_a_passing_starter_and_a_check_that_needs_dojo_are_found(dojo, ques
     assert "Not run until that is mended: the mutants." in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("example", "line", "words"),
+    [
+        ("from problem import shorten\nimport nowhere", 2, "No module named 'nowhere'"),
+        ("SCRIPT = ['Hello']", 1, "needs a function main"),
+        ("from problem import shorten\ndef main(client, model): shorten(None)", 1, "TypeError"),
+    ],
+)
+def test_an_example_that_dojo_run_cannot_play_is_a_problem(dojo, quest, example, line, words):
+    write_files(quest, {"example.py": example})
+
+    [problem] = json.loads(dojo("author", "check", "mine", "--json", *QUICK).stdout)["problems"]
+
+    assert (problem["file"], problem["line"]) == ("example.py", line)
+    assert words in problem["detail"]
+
+
 def test_several_quests_are_checked_even_if_their_checks_cannot_load(dojo, quest):
     write_files(quest, {"hidden/test_bad.py": "x = 1\ndef broken(:\n"})
     write_files(dojo.cwd, {"other/quest.toml": "format = 1\ntitle = 'T'\n"})
