@@ -82,6 +82,20 @@ class Request:
     def last(self) -> str:
         return text_of(self.messages[-1])
 
+    def at_message(self, index: int) -> Call:
+        """For fail(at=...), to mark one message. `call` marks the last, and may not show others."""
+        count = len(self.messages)
+        text = f"{self.model[:30]} gets {count} message{'s' * (count > 1)}"
+        if index < count:
+            text += f"\nmessages[{index}] is {describe_message(self.messages[index])}"
+        self.call.text = lambda _: text
+        return self.call
+
+    def at_text(self, text: str) -> Call:
+        """For fail(at=...), to mark the first message that has this text in it."""
+        places = (at for at, message in enumerate(self.messages) if text in text_of(message))
+        return self.at_message(next(places, len(self.messages)))
+
 
 def count_tokens(value: Any) -> int:
     """Four characters make a token, which is about right for English."""
@@ -122,11 +136,11 @@ def describe_request(request: Request, earlier: Request | None, width: int) -> s
     fresh = messages[known:] if goes_on else messages
     if goes_on and len(fresh) > 1 and fresh[0]["role"] == "assistant":
         fresh = fresh[1:]
-    parts = [describe_message(message, width) for message in fresh[-_MOST_SHOWN:]]
-    if len(fresh) > _MOST_SHOWN:
-        parts.insert(
-            0, f"{len(fresh) - _MOST_SHOWN} earlier message{'s' * (len(fresh) > _MOST_SHOWN + 1)}"
-        )
+    # Saying that one message is left out would take as much room as showing it.
+    left_out = len(fresh) - _MOST_SHOWN if len(fresh) > _MOST_SHOWN + 1 else 0
+    parts = [describe_message(message, width) for message in fresh[left_out:]]
+    if left_out:
+        parts.insert(0, f"{left_out} earlier messages")
     return "\n".join(
         f"{request.model[:30]} {'also gets' if goes_on or place else 'gets'} {part}"
         for place, part in enumerate(parts)

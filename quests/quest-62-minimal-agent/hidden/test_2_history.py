@@ -26,14 +26,15 @@ def stored(play):
         fail(f"messages holds {error}, which is not a message.", mistake="bad-request", at=RETURN)
 
 
-def expect_kept(messages, earlier, at):
+def expect_kept(request, earlier):
+    messages = request.messages
     for index, message in enumerate(earlier):
         if index >= len(messages) or gist(messages[index]) != gist(message):
             fail(
                 f"messages[{index}] was {show(message)}, but it is no longer there as it was.",
                 mistake="history-rewritten",
-                at=at,
-                note=f"expected the {len(earlier)} earlier messages first",
+                at=request.at_message(index),
+                note=f"expected the {len(earlier)} earlier messages first, unchanged",
             )
 
 
@@ -92,7 +93,7 @@ def test_append_only():
     ]
     play.run(*turns, play.answer).request(3)
     for request in play.requests:
-        expect_kept(request.messages, earlier, request.call)
+        expect_kept(request, earlier)
         extra = [m for m in request.messages[len(earlier) :] if m["role"] in ("user", "system")]
         if extra:
             fail(

@@ -69,7 +69,7 @@ def test_nothing_leaks():
             fail(
                 f"{show(text)} belongs to an earlier call of run_worker, but was sent in this one.",
                 mistake="context-leaks",
-                at=request.call,
+                at=request.at_text(text),
                 note="expected only this step and its context",
             )
 

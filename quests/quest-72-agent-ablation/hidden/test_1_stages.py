@@ -37,7 +37,8 @@ def test_each_stage_is_told_its_own_skills():
         for word in (lab.expected, *words[2 * count :]):
             if word in request.text:
                 message = f'The stage "{stage}" is told "{word}", so the comparison is not fair.'
-                fail(message, mistake="prompt-leaks", at=request.call, note=f'expected no "{word}"')
+                at = request.at_text(word)
+                fail(message, mistake="prompt-leaks", at=at, note=f'expected no "{word}"')
 
 
 @pytest.mark.points(3)
@@ -49,11 +50,11 @@ def test_each_stage_starts_afresh():
     lab.run(strict=True)
     for stage in STAGES:
         request = lab.first_request(stage)
-        if any(word in request.text for word in ("guess-", "rows-")):
+        if found := [word for word in ("guess-", "rows-") if word in request.text]:
             fail(
                 f'The stage "{stage}" can see what an earlier stage found.',
                 mistake="history-shared",
-                at=request.call,
+                at=request.at_text(found[0]),
                 note="expected a new conversation",
             )
     for stage in (TOOL, GENERAL):
