@@ -25,7 +25,8 @@ class Endpoint:
         self._url = base_url = base_url.strip().rstrip("/").removesuffix("/chat/completions")
         self._model = model
         self._key = key = key.strip()
-        self._withheld = not _is_private(base_url) and bool(key)
+        local = _is_local(base_url)
+        self._withheld = bool(key) and not local and urlsplit(base_url).scheme != "https"
         if not (key.isascii() and key.isprintable()):
             raise DojoError(
                 f"{KEY_VARIABLE} has a character in it that no key has.",
@@ -41,7 +42,11 @@ class Endpoint:
         # A local server needs no key, but the package insists on one.
         sent = "none" if self._withheld or not key else key
         self._completions = openai.OpenAI(
-            base_url=base_url, api_key=sent, max_retries=0
+            base_url=base_url,
+            api_key=sent,
+            max_retries=0,
+            # A proxy cannot reach this machine's own servers, and would see the key.
+            http_client=openai.DefaultHttpxClient(trust_env=not local),
         ).chat.completions
 
     def ask(self, request: Request, seconds: float) -> Reply:
@@ -104,8 +109,8 @@ class Endpoint:
         return " ".join(text.split())[:_LONGEST_QUOTE]
 
 
-def _is_private(url: str) -> bool:
-    """Whether nobody on the way can read what is sent there. Refuses what is not an address."""
+def _is_local(url: str) -> bool:
+    """Whether the address is this machine's. Refuses what is not an address."""
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -117,7 +122,7 @@ def _is_private(url: str) -> bool:
             next_step=_URL_ADVICE,
         )
     try:
-        return parts.scheme == "https" or ipaddress.ip_address(parts.hostname or "").is_loopback
+        return ipaddress.ip_address(parts.hostname or "").is_loopback
     except ValueError:
         return parts.hostname == "localhost"
 

@@ -7,9 +7,12 @@ from msgspec.structs import replace
 from dojo.grader.judge.trace import steps_of
 from dojo.grader.judge.verdict import valid_text
 from dojo.grader.report import Step
+from dojo.grader.standins.failures import CheckFailed
+from dojo.grader.standins.showing import show
 from dojo.grader.standins.stage import Call, Stopped
 
 MOST_STEPS = 2000
+_VALUE_WIDTH = 100
 
 
 class LiveTrace:
@@ -31,12 +34,15 @@ class LiveTrace:
             self._unshown = call
             return
         self._open.remove(call)
-        *above, last = steps_of(call)
-        if isinstance(call.raised, Stopped):
+        *above, last = _steps(call)
+        stopped = isinstance(call.raised, Stopped)
+        if stopped:
             last.outcome = ""
         if call is self._unshown:
             self._unshown = None
-            self._add(*above, last)
+            # A request past a cap was never sent.
+            if not (stopped and call.text):
+                self._add(*above, last)
         elif last.outcome:
             self.catch_up()
             self._add(Step("" if call.text else call.name, last.outcome))
@@ -45,7 +51,7 @@ class LiveTrace:
         """Show the call that is under way, and what the student's code has printed."""
         call, self._unshown = self._unshown, None
         if call:
-            self._add(*(replace(step, outcome="") for step in steps_of(call)))
+            self._add(*(replace(step, outcome="") for step in _steps(call)))
         self._add(*(Step(line, label="printed") for line in self._take_output().splitlines()))
 
     def _add(self, *steps: Step) -> None:
@@ -58,3 +64,18 @@ class LiveTrace:
                 step.call, step.outcome = valid_text(step.call), valid_text(step.outcome)
                 self.steps.append(step)
                 self._on_step(step)
+
+
+def _steps(call: Call) -> list[Step]:
+    """As in a failure's trace, but with more of each value: here they are words to be read."""
+    *above, last = steps_of(call)
+    if not call.text:
+        values = [show(value, _VALUE_WIDTH) for value in call.args[:8]]
+        named = list(call.kwargs.items())[:8]
+        values += [f"{name}={show(value, _VALUE_WIDTH)}" for name, value in named]
+        last.call = f"{call.name}({', '.join(values)})"
+    if isinstance(call.raised, CheckFailed):
+        last.outcome = call.raised.note if call.raised.at is call else ""
+    elif not call.raised and not call.outcome:
+        last.outcome = f"returned {show(call.returned, _VALUE_WIDTH)}"
+    return [*above, last]

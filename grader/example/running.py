@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from itertools import islice
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, NoReturn, cast
 
@@ -22,6 +23,7 @@ from dojo.grader.judge.verdict import valid_text
 from dojo.grader.quest import Files, Quest
 from dojo.grader.report import Check, Report, Step
 from dojo.grader.standins.conversation import Reply, Request
+from dojo.grader.standins.failures import started
 from dojo.grader.standins.model import MODEL, Model, Turn
 from dojo.grader.standins.showing import show
 from dojo.grader.standins.stage import Stopped, current
@@ -29,10 +31,12 @@ from dojo.grader.standins.stage import Stopped, current
 EXAMPLE = "example.py"
 # Of each message. With the words around it, that is as much as a step can hold.
 _WIDTH = 200
-_RESULT_LINES, _RESULT_WIDTH = 20, 600
+_RESULT_ITEMS, _RESULT_DEPTH, _RESULT_WIDTH = 20, 2, 600
+_SHORT = 70
 # The judge's own computing counts too, and the `openai` package does some of that.
 _CPU_SECONDS = 10
 _GRACE_SECONDS = 2
+_CAP_HINT = "Look for a loop with no way out. If the run only needs more, raise that option."
 
 
 class RealModel(NamedTuple):
@@ -72,17 +76,22 @@ def run_example(
     if not (quest.path / EXAMPLE).is_file():
         raise DojoError(f"{quest.id} has no example to run.", "Run its checks with: dojo test")
     limits = quest.manifest.limits
+    # Code that talks to a real model may have a reason to sleep, such as a rate limit.
+    wait = caps.seconds if real else limits.wait_seconds
     limits = replace(
         limits,
         cpu_seconds=max(limits.cpu_seconds, _CPU_SECONDS),
-        total_seconds=max(limits.total_seconds, 3 * _CPU_SECONDS),
+        wait_seconds=wait,
+        total_seconds=max(limits.total_seconds, 3 * _CPU_SECONDS) + wait,
     )
     quest = Quest(quest.path, replace(quest.manifest, limits=limits, points={EXAMPLE: 1}))
     example = _Example(quest, caps, real, on_heading, on_step)
     report = grade(quest, files, seed=0, instead=example)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and failure.status == "timeout" and time.monotonic() > example.deadline:
-        failure = replace(failure, message=_out_of_time(caps), hint="", mistake_title="")
+        failure = replace(failure, message=_out_of_time(caps), mistake_title="")
+    if failure and failure.message in (_out_of_time(caps), _out_of_calls(caps)):
+        failure = replace(failure, hint=_CAP_HINT)
     return Showing(
         example.heading, example.trace.steps, example.result, report, failure, example.fault
     )
@@ -124,8 +133,10 @@ class _Example(Suite):
                 next_step="Leave out --base-url and --model: dojo run",
             )
         self.heading = inspect.getdoc(self._module) or self.quest.manifest.summary
-        if "SCRIPT" in vars(self._module):
-            self.heading += f" The model is {self._real.name if self._real else 'scripted'}."
+        if self._real:
+            self.heading += f"\nThe model is {self._real.name}."
+        elif "SCRIPT" in vars(self._module):
+            self.heading += "\nThe model is scripted: its replies were written in advance."
         self.outlines: list[Outline] = [outline_of_id(self.quest, EXAMPLE)]
         self.items = {EXAMPLE: cast(pytest.Item, SimpleNamespace(path=None))}
         self._on_heading(self.heading)
@@ -156,7 +167,7 @@ class _Example(Suite):
                 import asyncio
 
                 result = asyncio.run(result)
-            self.result = _result_lines(result)
+            self.result = _result_lines(started(result))
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -167,7 +178,7 @@ class _Example(Suite):
 
     def _turn(self, request: Request) -> Turn:
         if request.number > self._caps.calls:
-            _stop(f"The run reached its cap of {self._caps.calls} model calls (--max-calls).")
+            _stop(_out_of_calls(self._caps))
         if not self._real:
             return self._script[min(request.number, len(self._script)) - 1]
         self.trace.catch_up()
@@ -190,6 +201,11 @@ def _stop(message: str) -> NoReturn:
     current().stop(Stopped("limit", message))
 
 
+def _out_of_calls(caps: Caps) -> str:
+    calls = f"{caps.calls} model call{'s' * (caps.calls > 1)}"
+    return f"The run reached its cap of {calls} (--max-calls)."
+
+
 def _out_of_time(caps: Caps) -> str:
     return f"The run reached its cap of {caps.seconds:g} s (--max-seconds)."
 
@@ -204,13 +220,17 @@ def _within(
     return told
 
 
-def _result_lines(value: Any) -> list[str]:
+def _result_lines(value: Any, lead: str = "", depth: int = 0) -> list[str]:
     """A long dict or list gets a line for each item."""
-    if len(whole := show(value, _RESULT_WIDTH)) < 70 or type(value) not in (dict, list):
-        return [valid_text(whole)]
-    items = value.items() if type(value) is dict else ((None, item) for item in value)
-    lines = [
-        valid_text(("" if key is None else f"{show(key)}: ") + show(item, _RESULT_WIDTH))
-        for _, (key, item) in zip(range(_RESULT_LINES), items, strict=False)
-    ]
-    return lines + [f"... and {len(value) - len(lines)} more"] * (len(value) > len(lines))
+    whole = show(value, _RESULT_WIDTH)
+    if len(lead + whole) < _SHORT or type(value) not in (dict, list) or depth == _RESULT_DEPTH:
+        return [valid_text(lead + whole)]
+    lines = [valid_text(lead.rstrip())] if depth else []
+    indent = "  " * depth
+    for item in islice(value, _RESULT_ITEMS):
+        if type(value) is dict:
+            lines += _result_lines(value[item], f"{indent}{show(item)}: ", depth + 1)
+        else:
+            lines += _result_lines(item, f"{indent}- ", _RESULT_DEPTH)
+    more = len(value) - _RESULT_ITEMS
+    return lines + [f"{indent}... and {more} more"] * (more > 0)

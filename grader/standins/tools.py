@@ -37,12 +37,17 @@ class Tool(Recorder):
 
 
 class Registry(StandIn):
-    """`schemas()` for the model, and `call(name, arguments)`, which gives a failure as text."""
+    """`schemas()` for the model, and `call(name, arguments)`, which gives a failure as text.
+
+    With `catch=False`, for tools that are the student's work, only the model's own errors become
+    text, and what a tool raises reaches the caller.
+    """
 
     offers = ("schemas", "call")
     __name__ = "registry"
 
-    def __init__(self, *tools: Tool) -> None:
+    def __init__(self, *tools: Tool, catch: bool = True) -> None:
+        self._catch = catch
         self.tools = {tool.__name__: tool for tool in tools}
 
     def schemas(self) -> list[dict[str, Any]]:
@@ -51,14 +56,20 @@ class Registry(StandIn):
 
     def call(self, name: str, arguments: str) -> str:
         calls = current().calls
-        before = len(calls)
+        before, fits = len(calls), False
         try:
             if name not in self.tools:
                 raise LookupError(f"there is no tool {name}. Use {', '.join(self.tools)}.")
-            result = self.tools[name](**json.loads(arguments))
+            named = json.loads(arguments)
+            if not self._catch:
+                inspect.signature(self.tools[name]).bind(**named)
+                fits = True
+            result = self.tools[name](**named)
         except AssertionError:
             raise
         except Exception as error:
+            if fits:
+                raise
             text = f"Error: {error}"
             if len(calls) == before:
                 # No tool ran, so the trace would have nothing to show for this result.

@@ -2,15 +2,24 @@
 
 from problem import fit
 
-from dojo.grader.standins import Recorder
+from dojo.grader.standins import Recorder, fail, returned
 from dojo.grader.standins.model import Registry, Tool, text_of, use
 
 LOGS = {"web": "200 OK. ", "cache": "Hit. ", "database": "Disk full. "}
-SCRIPT = [
-    *(use("read_log", name=name) for name in LOGS),
-    "So far: the web and cache logs show no errors.",
-    "The database's disk is full.",
-]
+
+
+def reply(request):
+    """When a summary is asked for depends on the student's code, so the turns have no set order."""
+    if not request.tools:
+        return "So far: the web log shows no errors."
+    if LOGS["database"] in request.last:
+        return "The database's disk is full."
+    if LOGS["cache"] in request.last:
+        return use("read_log", name="database")
+    return use("read_log", name="cache" if LOGS["web"] in request.last else "web")
+
+
+SCRIPT = [reply]
 
 
 def read_log(name: str):
@@ -30,23 +39,35 @@ def main(client, model):
         # Cut, so that it keeps to its 50 tokens whatever the model writes.
         return (response.choices[0].message.content or "Nothing so far.")[:160]
 
+    def view_of(budget):
+        view = returned(fit(messages, budget, count, summarise), list)
+        if not all(isinstance(each, dict) and "role" in each for each in view):
+            fail("Each item of a view must be a message.", mistake="not-messages")
+        return view
+
+    def sizes(call):
+        view = call.returned
+        return (
+            f"turned {len(messages)} messages of {count(messages)} tokens into "
+            f"{len(view)} of {count(view)}: {', '.join(each['role'] for each in view)}"
+        )
+
     registry = Registry(Tool(read_log))
-    counted = Recorder(lambda history, sent: None, name="tokens", outcome=lambda call: "")
+    make_view = Recorder(view_of, name="fit", outcome=sizes)
     messages = [
         {"role": "system", "content": "You find faults. Read one log at a time."},
         {"role": "user", "content": "Why is the site down? Read web, cache and database."},
     ]
     for _ in range(6):
-        view = fit(messages, 300, count, summarise)
-        counted(history=count(messages), sent=count(view))
+        view = make_view(budget=300)
         response = client.chat.completions.create(
             model=model, messages=view, tools=registry.schemas()
         )
-        reply = response.choices[0].message
-        messages.append(reply.model_dump(exclude_none=True))
-        if not reply.tool_calls:
-            return reply.content
-        for call in reply.tool_calls:
+        message = response.choices[0].message
+        messages.append(message.model_dump(exclude_none=True))
+        if not message.tool_calls:
+            return message.content
+        for call in message.tool_calls:
             result = registry.call(call.function.name, call.function.arguments)
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
     return None

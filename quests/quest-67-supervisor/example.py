@@ -1,10 +1,10 @@
-"""A model plans a trip. Your supervisor retries, changes worker, and owns up to a gap."""
+"""A model plans a trip. Your supervisor tries again with another worker, and owns up to a gap."""
 
 import json
 
 from problem import make_plan, run_plan
 
-from dojo.grader.standins import Recorder
+from dojo.grader.standins import Recorder, returned
 
 TASK = "Plan a day in Chiang Mai: pick a temple, find its ticket price, and say what to wear."
 PLAN = [
@@ -12,14 +12,20 @@ PLAN = [
     {"name": "price", "step": "Find today's ticket price.", "needs": ["temple"]},
     {"name": "clothes", "step": "Say what to wear there.", "needs": ["temple"]},
 ]
-SCRIPT = [
-    json.dumps(PLAN),
-    "Wat Phra Singh.",
-    "CANNOT: I have no way to look up prices.",
-    "CANNOT: I could not find today's price either.",
-    "CANNOT: I do not know the dress code.",
-    "Cover your shoulders and knees.",
-]
+
+
+def work(request):
+    """Steps may come in any order. The one about clothes works once it is told what went wrong."""
+    if "ticket price" in request.last:
+        return "CANNOT: I have no way to look up prices."
+    if "what to wear" not in request.last:
+        return "Wat Phra Singh."
+    if "dress code" in request.last:
+        return "Cover your shoulders and knees."
+    return "CANNOT: I do not know the dress code."
+
+
+SCRIPT = [json.dumps(PLAN), work]
 
 
 def main(client, model):
@@ -37,4 +43,4 @@ def main(client, model):
         return {"status": "complete", "answer": text}
 
     workers = [Recorder(worker, name=name) for name in ("junior", "senior")]
-    return run_plan(make_plan(client, model, TASK)[:8], workers, 1)
+    return run_plan(returned(make_plan(client, model, TASK), list)[:8], workers, 1)

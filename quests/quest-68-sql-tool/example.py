@@ -28,7 +28,7 @@ def main(client, model):
             "DROP TABLE IF EXISTS fruit; CREATE TABLE fruit (name TEXT, price INTEGER);"
             "INSERT INTO fruit VALUES ('mango', 30), ('lychee', 45), ('durian', 200);"
         )
-    registry = Registry(Tool(query, name="query_database"))
+    registry = Registry(Tool(query, name="query_database"), catch=False)
     messages = [{"role": "user", "content": TASK}]
     for _ in range(8):
         reply = client.chat.completions.create(

@@ -18,7 +18,7 @@ def read(name: str):
 
 
 def main(client, model):
-    registry = Registry(Tool(read, name="read_skill"))
+    registry = Registry(Tool(read, name="read_skill"), catch=False)
     messages = [
         {"role": "system", "content": skills_prompt("skills")},
         {"role": "user", "content": QUESTION},

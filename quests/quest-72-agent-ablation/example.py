@@ -5,6 +5,7 @@ from contextlib import closing
 
 from problem import run_ablation
 
+from dojo.grader.standins import Recorder, returned
 from dojo.grader.standins.model import Registry, Tool, use
 
 QUESTION = "In the table trending(video_id, category, views), which category has the most views?"
@@ -60,11 +61,16 @@ def make_registry(names):
     return Registry(Tool(query_database), *[Tool(read_skill)] * bool(names))
 
 
+def verdict(record):
+    ending = f"failed: {record['error']}" if record["error"] else f"answered {record['answer']}"
+    return (
+        f"{'right' if record['right'] else 'wrong'}, {ending}, ${record['dollars']:.4f}, "
+        f"tool calls: {len(record['tools'])}"
+    )
+
+
 def main(client, model):
     prices = {"prompt": 2.5, "completion": 10}
-    records = run_ablation(client, model, QUESTION, "News", make_registry, SKILLS, prices, 5)
-    return {
-        record["stage"]: f"{record['answer']}: {'right' if record['right'] else 'wrong'}, "
-        f"{len(record['tools'])} tool calls, ${record['dollars']:.4f}"
-        for record in records
-    }
+    registries = Recorder(make_registry)
+    records = run_ablation(client, model, QUESTION, "News", registries, SKILLS, prices, 5)
+    return {record["stage"]: verdict(record) for record in returned(records, list)}
