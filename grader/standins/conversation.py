@@ -85,7 +85,7 @@ class Request:
     def at_message(self, index: int) -> Call:
         """For fail(at=...), to mark one message. `call` marks the last, and may not show others."""
         count = len(self.messages)
-        text = f"{self.model[:30]} gets {count} message{'s' * (count > 1)}"
+        text = f"{_short(self.model)} gets {count} message{'s' * (count > 1)}"
         if index < count:
             text += f"\nmessages[{index}] is {describe_message(self.messages[index])}"
         self.call.text = lambda _: text
@@ -142,9 +142,14 @@ def describe_request(request: Request, earlier: Request | None, width: int) -> s
     if left_out:
         parts.insert(0, f"{left_out} earlier messages")
     return "\n".join(
-        f"{request.model[:30]} {'also gets' if goes_on or place else 'gets'} {part}"
+        f"{_short(request.model)} {'also gets' if goes_on or place else 'gets'} {part}"
         for place, part in enumerate(parts)
     )
+
+
+def _short(model: str) -> str:
+    """Real names often start with a publisher or a folder, and one stands on every line."""
+    return (model.rpartition("/")[2] or model)[:30]
 
 
 def describe_message(message: Message, width: int = 40) -> str:
