@@ -35,7 +35,7 @@ class LiveTrace:
             return
         self._open.remove(call)
         *above, last = _steps(call)
-        stopped = isinstance(call.raised, Stopped)
+        stopped = isinstance(call.raised, Stopped | KeyboardInterrupt)
         if stopped:
             last.outcome = ""
         if call is self._unshown:
