@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,6 +12,7 @@ QUEST_FORMAT = 1
 
 Positive = Annotated[float, Meta(gt=0, le=100_000)]
 Count = Annotated[int, Meta(gt=0, le=100_000_000)]
+Text = Annotated[str, Meta(min_length=1)]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,7 +50,7 @@ class Equivalent(Struct, frozen=True, forbid_unknown_fields=True):
 
     original: str
     mutated: str
-    reason: Annotated[str, Meta(min_length=1)]
+    reason: Text
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -80,6 +81,23 @@ class Problem(NamedTuple):
     message: str
 
 
+class _Table(NamedTuple):
+    values: Any
+    shape: type[Struct]
+    name: str
+    line: int
+
+
+_MOVE_UP = "Move it above the first [table]."
+# What a word processor or a web page leaves in a file, and the eye passes over.
+_STRAYS = {
+    "\xa0": "That is a no-break space. Type a plain one.",
+    "\r": "Save the file with LF or CRLF line endings.",
+    "`": "Take out the ``` lines, and write text in plain quotes.",
+    **dict.fromkeys("\u2018\u2019\u201c\u201d", "That is a curly quote. Type a straight one."),
+}
+
+
 class InvalidManifest(Exception):
     def __init__(self, problems: list[Problem]) -> None:
         super().__init__(problems)
@@ -94,29 +112,33 @@ def parse_manifest(content: bytes) -> Manifest:
     except UnicodeDecodeError:
         raise InvalidManifest([Problem(1, "The file is not UTF-8. Save it as UTF-8.")]) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise InvalidManifest(
-            [Problem(int(line[1]) if line else 1, f"This is not valid TOML: {error}.")]
-        ) from None
+        raise InvalidManifest([_bad_toml(text, error)]) from None
     if type(version := table.get("format")) is int and version > QUEST_FORMAT:
         message = f"This quest has format {version}, which is newer than this dojo. Upgrade dojo."
         raise InvalidManifest([Problem(line_of(text, "format"), message)])
     try:
         manifest = msgspec.convert(table, Manifest)
-        found = list(_broken_rules(manifest))
+        found = [Problem(line_of(text, key), message) for key, message in _broken_rules(manifest)]
     except msgspec.ValidationError:
-        found = list(_misfits(table, Manifest, "quest.toml"))
+        found = list(_misfits(text, _Table(table, Manifest, "quest.toml", 1)))
     if found:
-        raise InvalidManifest([Problem(line_of(text, key), message) for key, message in found])
+        raise InvalidManifest(found)
     return manifest
 
 
-def line_of(text: str, key: str) -> int:
-    """The line of a TOML text on which a key is first set, or 1."""
-    match = re.search(
-        rf"""^[ \t]*(\[+([\w-]+\.)*)?["']?{re.escape(key)}["']?\s*[=\].]""", text, re.M
-    )
-    return text.count("\n", 0, match.start()) + 1 if match else 1
+def line_of(text: str, key: str, start: int = 1) -> int:
+    """The first line of a TOML text from `start` on that sets a key, or `start`."""
+    setting = re.compile(rf"""[ \t]*(\[+([\w-]+\.)*)?["']?{re.escape(key)}["']?\s*[=\].]""")
+    lines = enumerate(text.split("\n")[start - 1 :], start)
+    return next((number for number, line in lines if setting.match(line)), start)
+
+
+def _bad_toml(text: str, error: Exception) -> Problem:
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    line, column = map(int, place.groups()) if place else (text.rstrip().count("\n") + 1, 0)
+    character = text.split("\n")[line - 1][column - 1 : column]
+    advice = _STRAYS.get(character, "")
+    return Problem(line, f"This is not valid TOML: {error}. {advice}".strip())
 
 
 def is_safe_path(name: str) -> bool:
@@ -139,39 +161,61 @@ def _broken_rules(manifest: Manifest) -> Iterator[tuple[str, str]]:
             yield "quiz", f"{question.question!r} needs exactly one choice with correct = true."
 
 
-def _misfits(table: dict[str, Any], shape: type[Struct], where: str) -> Iterator[tuple[str, str]]:
+def _misfits(text: str, table: _Table) -> Iterator[Problem]:
     """Check each key apart, because msgspec stops at the first fault."""
+    fields = {field.name: field for field in msgspec.structs.fields(table.shape)}
+    for name, field in fields.items():
+        if field.required and name not in table.values:
+            yield Problem(table.line, f"{table.name} needs the key {name!r}.")
+    for key, value in table.values.items():
+        line = line_of(text, key, table.line)
+        if key not in fields:
+            yield Problem(line, f"{table.name} has no key {key!r}. {_advice(key, table)}")
+            continue
+        kind = fields[key].type
+        try:
+            msgspec.convert(value, kind)
+        except msgspec.ValidationError as error:
+            parts = [p for p in _tables(text, key, value, line) if isinstance(p.values, dict)]
+            inner = [found for part in parts for found in _misfits(text, part)]
+            message = f"{key}: {error}."
+            if get_origin(kind) is Literal:
+                message = f"{key} is {value!r}. Use one of: {', '.join(get_args(kind))}."
+            elif kind is Text and value == "":
+                message = f"{key} is empty. Fill it in."
+            elif isinstance(value, dict) and (astray := value.keys() & Manifest.__struct_fields__):
+                line = line_of(text, min(astray), line)
+                message = f"{min(astray)} is not meant for [{key}]. {_MOVE_UP}"
+            yield from inner or [Problem(line, message)]
+
+
+def _advice(key: str, table: _Table) -> str:
     import difflib
 
-    fields = {field.name: field for field in msgspec.structs.fields(shape)}
-    for name, field in fields.items():
-        if field.required and name not in table:
-            yield where, f"{where} needs the key {name!r}."
-    for key, value in table.items():
-        if key not in fields:
-            near = difflib.get_close_matches(key.lower(), fields, n=1)
-            advice = f"Did you mean {near[0]!r}?" if near else f"Its keys are {', '.join(fields)}."
-            yield key, f"{where} has no key {key!r}. {advice}"
-            continue
-        try:
-            msgspec.convert(value, fields[key].type)
-        except msgspec.ValidationError as error:
-            inner = [found for part in _tables(key, value) for found in _misfits(*part)]
-            yield from inner or [(key, f"{key}: {error}.")]
+    known = table.shape.__struct_fields__
+    near = difflib.get_close_matches(key.lower(), known, n=1)
+    # `hints` in a mistake is a slip of the pen, unless the mistake has its `hint` too.
+    if key in Manifest.__struct_fields__ and (not near or near[0] in table.values):
+        return _MOVE_UP
+    return f"Did you mean {near[0]!r}?" if near else f"Its keys are {', '.join(known)}."
 
 
-def _tables(key: str, value: Any) -> list[tuple[dict[str, Any], type[Struct], str]]:
-    """The tables under a key, each with its shape and its name."""
+def _tables(text: str, key: str, value: Any, line: int) -> Iterator[_Table]:
+    """The tables under a key, which is first set on `line`."""
     shapes: dict[str, type[Struct]] = {
         "quiz": Question,
         "choices": Choice,
         "equivalent": Equivalent,
     }
-    parts: list[tuple[Any, type[Struct], str]] = []
     if key == "limits":
-        parts = [(value, Limits, key)]
+        yield _Table(value, Limits, key, line)
     elif key == "mistakes" and isinstance(value, dict):
-        parts = [(table, Mistake, name) for name, table in value.items()]
+        for name, values in value.items():
+            yield _Table(values, Mistake, name, line_of(text, name, line))
     elif key in shapes and isinstance(value, list):
-        parts = [(table, shapes[key], key) for table in value]
-    return [part for part in parts if isinstance(part[0], dict)]
+        lines = text.split("\n")
+        for values in value:
+            yield _Table(values, shapes[key], key, line)
+            # Each [[table]] has a header. Those in a list share the line that opens it.
+            if lines[line - 1].lstrip().startswith("[["):
+                line = min(line_of(text, key, line + 1), len(lines))

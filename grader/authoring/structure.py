@@ -53,8 +53,12 @@ def missing_parts(quest: Quest) -> Iterator[Problem]:
 
 def loose_ends(quest: Quest) -> Iterator[Problem]:
     manifest = quest.manifest
+    if not manifest.title.strip():
+        yield in_manifest(quest, "title", "title is empty. Fill it in.")
     if not (quest.path / "lesson.md").is_file():
         yield Problem("lesson.md", 1, "The quest has no lesson.md.")
+    elif not quest.read("lesson.md").decode("utf-8-sig", "replace").strip():
+        yield Problem("lesson.md", 1, "The lesson is empty. State the task in it.")
     solutions = quest.answers("solutions")
     if REFERENCE not in solutions:
         file = f"solutions/{REFERENCE}" + ("/" if len(manifest.files) > 1 else ".py")

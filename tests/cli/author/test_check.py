@@ -137,13 +137,15 @@ def test_an_example_that_dojo_run_cannot_play_is_a_problem(dojo, quest, example,
 
 def test_several_quests_are_checked_even_if_their_checks_cannot_load(dojo, quest):
     write_files(quest, {"hidden/test_bad.py": "x = 1\ndef broken(:\n"})
-    write_files(dojo.cwd, {"other/quest.toml": "format = 1\ntitle = 'T'\n"})
+    write_files(dojo.cwd / "other", {"quest.toml": "format = 1\ntitle = ''\n", "lesson.md": "\n"})
 
     result = dojo("author", "check", ".", *QUICK)
 
     assert result.returncode == 1
     assert "test_bad.py:2: This is not valid Python" in result.stdout
     assert "The quest has no starter.py" in result.stdout
+    assert "quest.toml:2: title is empty" in result.stdout
+    assert "lesson.md:1: The lesson is empty" in result.stdout
 
 
 @pytest.mark.parametrize("path", ["nowhere", "."])
