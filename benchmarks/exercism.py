@@ -13,7 +13,7 @@ from dojo.grader.authoring.importing.importer import import_exercise
 from dojo.grader.authoring.mutants import mutants_of
 from dojo.grader.authoring.plain import run_plain
 from dojo.grader.errors import DojoError
-from dojo.grader.quest import load_quest
+from dojo.grader.quest import Files, load_quest
 from dojo.grader.warm import Grader
 
 
@@ -32,7 +32,7 @@ def main(track: Path, mutants: int, only: tuple[str, ...], keep: Path | None) ->
     """
     totals: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        for source in sorted(track.glob("exercises/*/*/")):
+        for source in sorted(filter(find_config, track.glob("exercises/*/*/"))):
             if only and source.name not in only:
                 continue
             quest = (keep or Path(scratch)) / source.name
@@ -57,13 +57,14 @@ def compare(source: Path, quest: Path, count: int, totals: Counter[str]) -> list
     assert config
     exercise = read_exercism(source, config, None)
     mutants = list(mutants_of(exercise.reference))
-    answers = {"the example": exercise.reference, "the stub": exercise.starter}
+    answers: dict[str, Files] = {"the example": exercise.reference, "the stub": exercise.starter}
     for mutant in random.Random(source.name).sample(mutants, min(count, len(mutants))):
         answers[f"line {mutant.line} as `{mutant.mutated.strip()}`"] = mutant.applied_to(
             exercise.reference
         )
     with Grader(load_quest(quest)) as grader:
         reports = {name: grader.grade(files, 1) for name, files in answers.items()}
+    totals["tests"] += len(reports["the example"].checks)
     names = [
         name
         for name, report in reports.items()
