@@ -8,7 +8,12 @@ from dojo.grader.boundary.mirrors import Mirror
 WIDTH = 60
 # How far `contrast` reads to find the first difference.
 _READ = 20_000
-_BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    set: ("{", "}"),
+    frozenset: ("{", "}"),
+}
 
 
 def show(value: Any, width: int = WIDTH) -> str:
