@@ -1,8 +1,9 @@
 """What every command needs to write to a terminal or a pipe."""
 
+import os
 import re
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -31,3 +32,10 @@ def print_json(value: object) -> None:
 
     sys.stdout.write(json.dumps(msgspec.to_builtins(value)) + "\n")
     sys.stdout.flush()
+
+
+def leave_at_once(status: int) -> NoReturn:
+    """Exit without Python's tidying up, which is slow once pytest is loaded."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dojo.grader.judge.launch import open_launcher, student_setup
-from dojo.grader.judge.plugins import load_pytest
+from dojo.grader.judge.plugins import load_pytest, loading_for_good
 from dojo.grader.judge.scratch import new_folder, remove_folder
 from dojo.grader.quest import Files, Quest
 from dojo.grader.report import Report
@@ -39,11 +39,12 @@ def grade(
         stack.callback(remove_folder, folder)
         launcher = stack.enter_context(closing(open_launcher(setup)))
         # Only now, so that pytest loads while the nursery starts.
-        load_pytest(quest, secret=False)
-        from dojo.grader.judge.run import Judge, Run
-        from dojo.grader.judge.suite import Suite
+        with loading_for_good():
+            load_pytest(quest, secret=False)
+            from dojo.grader.judge.run import Judge, Run
+            from dojo.grader.judge.suite import Suite
 
-        suite = stack.enter_context((instead or Suite(quest, secret=False)).opened())
+            suite = stack.enter_context((instead or Suite(quest, secret=False)).opened())
         stack.enter_context(launcher.on_one_core())
         run = stack.enter_context(closing(Run(Judge(suite, launcher, setup), folder)))
         return run.grade(files, seed, only, fail_fast=False)

@@ -30,8 +30,8 @@ class Grader:
     """A judge in a process of its own, which has none of this one's settings or credentials.
 
     It grades one submission at a time: use a Grader for each thread. `hide` adds to the folders
-    that student code cannot read. `cpu` keeps the judge and the student's process on one core,
-    where their calls to each other take half the time.
+    that student code cannot read. `cpu` is the core for the judge and the student's process to
+    share; without it, each run takes the one that the system gave it.
     """
 
     def __init__(

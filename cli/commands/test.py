@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import click
@@ -34,7 +33,7 @@ def command(
     from dojo.cli.hints import remember
     from dojo.cli.language import in_english, language, translate_report, translator
     from dojo.cli.layout import show
-    from dojo.cli.output import print_json
+    from dojo.cli.output import leave_at_once, print_json
     from dojo.cli.screen import debugger_lines, next_step_lines, report_lines
     from dojo.cli.workspace import find_workspace
 
@@ -64,4 +63,4 @@ def command(
         from dojo.grader.debugger import debug_check
 
         debug_check(quest, workspace.root, report.failures[0].id, report.seed)
-    sys.exit(0 if report.passed else 1)
+    leave_at_once(0 if report.passed else 1)

@@ -1,11 +1,12 @@
 """Student processes on Linux: forked from a nursery that has never held anything secret."""
 
+import _socket  # importing `socket` takes as long as five checks
 import os
 import signal
-import socket
+import struct
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 # Bound by name, because the watchdog reads usage while a check may have patched the os module.
 from io import FileIO
@@ -21,8 +22,8 @@ from dojo.grader.student.runtime import Setup
 
 class Nursery:
     def __init__(self, setup: Setup) -> None:
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
+        self._control, theirs = _socket.socketpair(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
+        with closing(theirs):
             self._process = subprocess.Popen(
                 python_command("dojo.grader.student", "nursery", setup.to_argument()),
                 stdin=theirs.fileno(),
@@ -36,8 +37,11 @@ class Nursery:
     def start(self, folder: Path, max_message_bytes: int) -> "ForkedProcess":
         their_incoming, outgoing = os.pipe()
         incoming, their_outgoing = os.pipe()
+        ends = struct.pack("2i", their_incoming, their_outgoing)
         try:
-            socket.send_fds(self._control, [os.fsencode(folder)], [their_incoming, their_outgoing])
+            self._control.sendmsg(
+                [os.fsencode(folder)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, ends)]
+            )
         except OSError as error:
             raise GraderFault(f"The process that runs your code has gone: {error}.") from None
         finally:

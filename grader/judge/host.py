@@ -4,12 +4,11 @@ The fork comes first and reads the request itself, so this process never holds a
 Where there is no fork, it grades one submission and ends.
 """
 
-import gc
 import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ import msgspec
 from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.errors import DojoError, GraderFault
 from dojo.grader.judge.launch import open_launcher, student_setup
-from dojo.grader.judge.plugins import load_pytest
+from dojo.grader.judge.plugins import load_pytest, loading_for_good
 from dojo.grader.judge.scratch import new_folder, remove_folder
 from dojo.grader.quest import load_quest
 from dojo.grader.sandbox.support import must_spawn
@@ -51,14 +50,21 @@ def _serve(channel: Channel) -> None:
         os.sched_setaffinity(0, {cpu})
     quest = load_quest(Path(path))
     setup = student_setup(quest, hide, _PRELOAD)
-    with closing(open_launcher(setup)) as launcher:
+    with ExitStack() as stack:
+        launcher = stack.enter_context(closing(open_launcher(setup)))
         # Only now, so that pytest loads while the nursery starts.
-        load_pytest(quest, secret)
-        from dojo.grader.judge.run import Judge, Run
-        from dojo.grader.judge.suite import Suite
+        with loading_for_good():
+            load_pytest(quest, secret)
+            from dojo.grader.judge.run import Judge, Run
+            from dojo.grader.judge.suite import Suite
+
+            judge = Judge(stack.enter_context(Suite(quest, secret).opened()), launcher, setup)
 
         def grade_one(folder: Path) -> None:
-            with closing(Run(judge, folder, backstop=not must_spawn())) as run:
+            with (
+                launcher.on_one_core() if cpu is None else nullcontext(),
+                closing(Run(judge, folder, backstop=not must_spawn())) as run,
+            ):
                 names, contents, seed, only, fail_fast = channel.receive()
                 try:
                     files = dict(zip(names, contents, strict=True))
@@ -67,19 +73,16 @@ def _serve(channel: Channel) -> None:
                     reply = _fault(error)
                 channel.send(reply)
 
-        with Suite(quest, secret).opened() as suite:
-            judge = Judge(suite, launcher, setup)
-            channel.send(["ready"])
-            gc.freeze()
-            again = True
-            while again:
-                folder = new_folder()
-                try:
-                    again = not must_spawn() and _in_a_fork(grade_one, folder, channel)
-                    if must_spawn():
-                        grade_one(folder)
-                finally:
-                    remove_folder(folder)
+        channel.send(["ready"])
+        again = True
+        while again:
+            folder = new_folder()
+            try:
+                again = not must_spawn() and _in_a_fork(grade_one, folder, channel)
+                if must_spawn():
+                    grade_one(folder)
+            finally:
+                remove_folder(folder)
 
 
 def _in_a_fork(work: Callable[[Path], None], folder: Path, channel: Channel) -> bool:

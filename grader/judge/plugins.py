@@ -1,8 +1,11 @@
 """Loading only as much of pytest as a suite needs. Loading all of it is most of a cold run."""
 
+import gc
 import importlib
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +13,7 @@ from dojo.grader.quest import Quest, read_folder
 
 # A plugin loads only if the suite has one of its words. Each also costs time on every check.
 _ON_DEMAND = {
+    "assertion": rb"\bassert\b",
     "capture": rb"(?i)capsys|capfd|capteesys|CaptureFixture",
     "logging": rb"caplog|LogCapture",
     "monkeypatch": rb"monkeypatch",
@@ -22,7 +26,8 @@ _ON_DEMAND = {
 }
 # pytest imports these for its own terminal and for other people's plugins.
 _UNUSED = (
-    "importlib.metadata",
+    *("importlib.metadata", "importlib.readers", "importlib.resources.readers"),
+    "_pytest.assertion._compare_any",
     *("pygments", "pygments.formatters.terminal", "pygments.lexer", "pygments.util"),
     *("pygments.lexers.diff", "pygments.lexers.python"),
 )
@@ -41,6 +46,20 @@ def suite_text(quest: Quest, secret: bool) -> bytes:
 
 def wanted_plugins(text: bytes) -> list[str]:
     return [name for name, words in _ON_DEMAND.items() if re.search(words, text)]
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """What loads here lives as long as the process, so no time goes on looking in it for garbage.
+
+    Looking would also write to its pages, which a fork must then copy.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def load_pytest(quest: Quest, secret: bool) -> None:

@@ -18,7 +18,7 @@ from dojo.grader.judge.outline import Outline, outline_of_item
 from dojo.grader.judge.process import Launcher
 from dojo.grader.judge.score import make_report
 from dojo.grader.judge.student import NotLoaded, StudentProcess, starter_functions
-from dojo.grader.judge.suite import Suite
+from dojo.grader.judge.suite import Result, Suite
 from dojo.grader.judge.verdict import (
     describe_mistake,
     diagnosed,
@@ -187,11 +187,12 @@ class Run:
         stage = _JudgedStage(self._seed, outline.id, link)
         set_stage(stage)
         link.begin_check()
-        error, skipped = None, False
+        result = Result(None)
         with self._watched():
             runs_next = following and _file_of(following) not in self._unbound
             next_item = self._suite.items.get(following.id) if following and runs_next else None
-            error, skipped = self._suite.run(item, next_item)
+            result = self._suite.run(item, next_item)
+        error = result.error
         if isinstance(error, pytest.FixtureLookupError):
             raise QuestFault(f"The check {outline.id} asks for no known fixture: {error.argname}.")
         if isinstance(error, MemoryError):
@@ -207,7 +208,7 @@ class Run:
             error = stage.failure
         elif error is None:
             return plain_check(outline, "passed")
-        elif skipped:
+        elif result.skipped:
             check = plain_check(outline, "skipped", "" if outline.secret else str(error))
             # Only a skip in which the student's code had no part is the author's own.
             if not link.messages and outline.id not in self._quest.manifest.points:

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import ModuleType
@@ -26,12 +26,16 @@ from dojo.grader.judge.watchdog import PATIENCE
 from dojo.grader.quest import Quest
 from dojo.grader.standins import plugin
 
-_ALWAYS = (*pytest_config.essential_plugins, "python", "assertion")
+_ALWAYS = (*pytest_config.essential_plugins, "python")
+_HOOKS_AROUND_A_CHECK = ("setup", "call", "teardown", "makereport")
 
 
 class Result(NamedTuple):
     error: BaseException | None
-    skipped: bool = False
+
+    @property
+    def skipped(self) -> bool:
+        return isinstance(self.error, pytest.skip.Exception | pytest.xfail.Exception)
 
 
 class _Nowhere(io.TextIOBase):
@@ -56,6 +60,7 @@ class Suite:
         self._text = suite_text(quest, secret)
         self._collection_errors: list[BaseException] = []
         self._results: list[Result] = []
+        self._hooked = True
         self._session: pytest.Session | None = None
 
     @property
@@ -75,6 +80,9 @@ class Suite:
             patch.setattr(
                 sys, "path", [str(self._folders[0]), str(self.quest.path / "data"), *sys.path]
             )
+            wanted = [*_ALWAYS, *wanted_plugins(self._text)]
+            plugins = [name for name in pytest_config.default_plugins if name in wanted]
+            patch.setattr(pytest_config, "default_plugins", plugins)
             patch.setattr(assertion_util, "_reprcompare", explain_comparison)
             # It rewrites an environment variable four times a check, for nobody here to read.
             patch.setattr(runner, "_update_current_test_var", lambda *_: None)
@@ -137,12 +145,10 @@ class Suite:
         """Import the checks afresh. Returns what went wrong."""
         self._end_session()
         self._collection_errors = []
-        wanted = [*_ALWAYS, *wanted_plugins(self._text)]
         arguments = [
-            *(f"-pno:{name}" for name in pytest_config.default_plugins if name not in wanted),
             *("-c", str(Path(__file__).with_name("pytest.ini"))),
             *("--rootdir", ".", "--confcutdir", ".."),
-            *(["--capture=no"] if "capture" in wanted else []),
+            *(["--capture=no"] if "capture" in pytest_config.default_plugins else []),
             # Relative, because pytest reads brackets in a path as a test's parameters.
             *(os.path.join("..", folder.name) for folder in self._folders),
         ]
@@ -159,14 +165,36 @@ class Suite:
             self.items = {}
             return [failure.cause]
         self.items = {self._id_of(item): item for item in session.items}
+        self._hooked = any(
+            each.plugin not in (runner, self)
+            for name in _HOOKS_AROUND_A_CHECK
+            for each in getattr(config.hook, f"pytest_runtest_{name}").get_hookimpls()
+        )
         return self._collection_errors
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> Result:
         """Run a check. It has passed only if each part of it did, subtests too."""
         self._results = []
-        runner.runtestprotocol(item, log=False, nextitem=following)
+        if self._hooked:
+            runner.runtestprotocol(item, log=False, nextitem=following)
+        else:
+            # With no plugin listening, the protocol only adds time: more than most checks take.
+            fixtures = item.session._setupstate
+            if self._attempt(fixtures.setup, item):
+                self._attempt(item.runtest)
+            self._attempt(fixtures.teardown_exact, following)
         errors = [result for result in self._results if result.error]
         return min(errors, key=lambda result: result.skipped) if errors else Result(None)
+
+    def _attempt(self, part: Callable[..., None], *args: Any) -> bool:
+        try:
+            part(*args)
+        except (KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except BaseException as error:
+            self._results.append(Result(error))
+            return False
+        return True
 
     def drop_fixtures(self) -> None:
         """Fixtures of a wider scope may hold handles of a process that has gone."""
@@ -183,9 +211,7 @@ class Suite:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[Any]) -> Any:
         """Stands in for pytest's own, whose tracebacks take longer to make than a check takes."""
         error = call.excinfo.value if call.excinfo else None
-        self._results.append(
-            Result(error, isinstance(error, pytest.skip.Exception | pytest.xfail.Exception))
-        )
+        self._results.append(Result(error))
         outcome: Any = "failed" if error else "passed"
         phase: Any = call.when
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, phase)
