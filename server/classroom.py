@@ -64,8 +64,9 @@ def in_postgresql(address: str) -> Database:
     except (ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        wanted = "the address of a PostgreSQL database" if address else "set"
         raise DojoError(
-            f"{DATABASE_URL} is not the address of a PostgreSQL database.",
+            f"{DATABASE_URL} is not {wanted}.",
             next_step="Write it like this: postgresql://USER:PASSWORD@HOST:5432/DATABASE",
         )
     return Database(url.set(drivername="postgresql+psycopg"))

@@ -65,9 +65,7 @@ def summaries(db: Database, quests: list[ClassQuest]) -> list[Summary]:
                 passed=bands[-1],
                 mean=counts[quest.id, "points"].get("", 0) / sum(bands) if any(bands) else None,
                 bands=bands,
-                mistakes=[
-                    Diagnosis(name, quest.mistakes.get(name, name), n) for name, n in mistakes
-                ],
+                mistakes=[Diagnosis(name, quest.mistake_title(name), n) for name, n in mistakes],
                 graded=sum(rules.values()),
                 stale=sum(rules.values()) - rules.get(quest.rules, 0),
             )

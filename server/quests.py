@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from dojo.grader.bundle import digest_of, extract
 from dojo.grader.quest import Quest, load_quest, read_folder
+from dojo.grader.slips import SLIPS
 from dojo.server.course import checked_percent
 from dojo.server.errors import Refused
 from dojo.server.store.database import AnyRow, Database
@@ -65,6 +66,10 @@ class ClassQuest:
     @property
     def penalty(self) -> float:
         return self.course_penalty if self.late_penalty is None else self.late_penalty
+
+    def mistake_title(self, mistake: str) -> str:
+        """Of one of the quest's own diagnoses, or of a slip that any quest can meet."""
+        return self.mistakes.get(mistake) or SLIPS.get(mistake, (mistake,))[0]
 
 
 def list_quests(db: Database, *, hidden: bool = False) -> list[ClassQuest]:

@@ -21,7 +21,10 @@ SAVE_AS_CSV = 'Open it in your spreadsheet, choose Save As, then "CSV UTF-8", an
 
 Table = Iterator[tuple[int, list[str]]]
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"
+_INVISIBLE = re.compile(
+    f"{_COLOUR_CODE}|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 
 
 def readings(content: bytes, filename: str) -> list[Table]:

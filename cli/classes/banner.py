@@ -1,5 +1,7 @@
 """What `dojo serve` tells the teacher once it listens."""
 
+from shlex import quote
+
 from dojo.cli.layout import say
 from dojo.server.running.serving import Opening
 
@@ -10,7 +12,7 @@ def show_banner(opening: Opening) -> None:
     if opening.link:
         say(f"\nSign in as the teacher. This link works once:\n  {opening.url}{opening.link}")
     else:
-        say("\nFor a new sign-in link, run: dojo class link")
+        say(f"\nFor a new sign-in link, run: dojo class link --data {quote(str(opening.data))}")
     if opening.sample:
         say(f"\nTo be the sample student {opening.sample.name}:")
         say(f"  dojo login {opening.sample.code} --server {opening.url}")

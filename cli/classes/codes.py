@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dojo.cli.layout import say, show, table
 from dojo.cli.output import print_json
+from dojo.grader.errors import DojoError
 from dojo.grader.spreadsheet import BYTE_ORDER_MARK, csv_line
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 def hand_out(issue: Callable[[], list["Invitation"]], output: Path | None, as_json: bool) -> int:
     """Issue codes and show them. The file is made first, so a bad path wastes no codes."""
     if output:
-        os.close(os.open(output, os.O_CREAT | os.O_EXCL, 0o600))
+        _claim(output)
     try:
         rows = [(one.name, one.email, one.code) for one in issue()]
     except BaseException:
@@ -24,11 +25,24 @@ def hand_out(issue: Callable[[], list["Invitation"]], output: Path | None, as_js
             output.unlink()
         raise
     header = ("name", "email", "code")
-    if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
-    elif rows:
-        show(table([name.title() for name in header], rows, flexible=0))
-        say("\nEach code is shown only now. A student joins with: dojo login CODE --server URL")
-    if output:
-        output.write_bytes((BYTE_ORDER_MARK + "".join(map(csv_line, [header, *rows]))).encode())
+    try:
+        if as_json:
+            print_json([dict(zip(header, row, strict=True)) for row in rows])
+        elif rows:
+            show(table([name.title() for name in header], rows, flexible=0))
+            say("\nEach code is shown only now. A student joins with: dojo login CODE --server URL")
+    finally:  # A pager that was closed early must not cost the codes.
+        if output:
+            lines = map(csv_line, [header, *rows])
+            output.write_bytes((BYTE_ORDER_MARK + "".join(lines)).encode())
     return len(rows)
+
+
+def _claim(path: Path) -> None:
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+    except FileExistsError:
+        raise DojoError(
+            f"{path} already exists, and may hold the only copy of some codes. Nothing changed.",
+            next_step="Give --output a new name.",
+        ) from None

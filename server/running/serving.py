@@ -51,6 +51,7 @@ class Opening:
     url: str
     kept_in: str
     link: str | None
+    data: Path
     sample: Invitation | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -70,7 +71,7 @@ def serve(options: Options, announce: Callable[[Opening], None]) -> None:
             db, sample = _sample_class(data, options)
         else:
             db = open_class(data, create=True)
-        opening = _opening(db, listener, options)
+        opening = _opening(db, data, listener, options, broker)
         opening.sample = sample
         service = ClassService(db, data, broker, options)
         log_to_stderr()
@@ -78,7 +79,9 @@ def serve(options: Options, announce: Callable[[Opening], None]) -> None:
         serve_http(listener, service, options.certificate)
 
 
-def _opening(db: Database, listener: socket.socket, options: Options) -> Opening:
+def _opening(
+    db: Database, data: Path, listener: socket.socket, options: Options, broker: str
+) -> Opening:
     bound, port = listener.getsockname()[:2]
     host = socket.gethostname() if ip_address(bound).is_unspecified else options.host
     url = (
@@ -86,12 +89,16 @@ def _opening(db: Database, listener: socket.socket, options: Options) -> Opening
     )
     remember_address(db, url)
     link = None if accounts.any_teacher_signed_in(db) else accounts.new_teacher_link(db)
-    opening = Opening(get_course(db).name, url, str(db), link)
+    opening = Opening(get_course(db).name, url, str(db), link, data)
     if not (ip_address(bound).is_loopback or options.certificate or options.behind_proxy):
         opening.warnings.append(
             "This is plain HTTP: others on the network can read codes and work, and students "
             "must log in with --allow-http. For HTTPS, add --cert and --key."
         )
+    if options.behind_proxy and link:
+        opening.warnings.append("Open that link at the proxy's https:// address, not this one.")
+    if broker:
+        opening.warnings.append("This server grades nothing itself. Run at least one: dojo worker")
     if not db.is_sqlite and (options.data / DATABASE_FILE).exists() and not count_students(db):
         opening.warnings.append(
             f"PostgreSQL has no students, and {options.data} holds another class. To bring that "

@@ -11,7 +11,6 @@ from flask.sansio.app import App
 from flask_wtf.csrf import generate_csrf
 from jinja2 import StrictUndefined
 
-from dojo.grader.slips import SLIPS
 from dojo.server import grades
 from dojo.server.quests import ClassQuest
 from dojo.server.web.access import blueprint, course, url
@@ -38,7 +37,7 @@ def prepare_templates(app: App) -> None:
         asset_url=lambda name: url("asset", name=name, v=_asset(name)[1]),
         page_url=_page_url,
         csrf_token=generate_csrf,
-        mistake_title=_mistake_title,
+        mistake_title=ClassQuest.mistake_title,
         days_late=grades.days_late,
         is_open=lambda quest, extension=None: grades.is_open(quest, extension, time.time()),
     )
@@ -64,10 +63,6 @@ def _page_url(number: int) -> str:
     """Another page of the list that is being shown, with the same search."""
     path = url_for(g.get("endpoint") or request.endpoint or "", **request.view_args or {})
     return f"{path}?{urlencode(request.args.to_dict() | {'page': number})}"
-
-
-def _mistake_title(quest: ClassQuest, mistake: str) -> str:
-    return quest.mistakes.get(mistake) or SLIPS.get(mistake, (mistake,))[0]
 
 
 def _date(moment: float) -> str:

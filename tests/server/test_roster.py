@@ -64,6 +64,7 @@ SAVED_AS = {
     "empty rows": lambda rows: as_csv([line for row in rows for line in (row, [""] * len(row))]),
     "upper case": lambda rows: as_csv([[cell.upper() for cell in rows[0]], *rows[1:]]),
     "padded": lambda rows: as_csv([[f" {cell}\u00a0" for cell in row] for row in rows]),
+    "from a terminal": lambda rows: as_csv([[f"\x1b[32m{c}\x1b[0m" for c in row] for row in rows]),
     "reversed columns": lambda rows: as_csv([row[::-1] for row in rows]),
     "decomposed": lambda rows: unicodedata.normalize("NFD", as_csv(rows).decode()),
     "workbook": as_workbook,

@@ -15,6 +15,7 @@ from dojo.cli.commands.class_ import access, grading, offering, people, storage
         offering.quests,
         offering.quest,
         offering.track,
+        grading.stuck,
         grading.grades,
         grading.extend,
         grading.override,

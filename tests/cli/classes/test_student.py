@@ -188,6 +188,9 @@ def test_https_needs_a_trusted_certificate(dojo, tmp_path):
         assert dojo(*login, "--ca", tmp_path / "ca.pem").returncode == 0
         (tmp_path / "ca.pem").unlink()
         assert dojo("download", "63").returncode == 0
+        assert json.loads(dojo("submit", "--json", cwd=dojo.cwd / "quest-63-agent-loop").stdout)[
+            "receipt"
+        ]
         assert "https://127.0.0.1" in server.banner()
 
 

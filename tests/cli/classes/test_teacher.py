@@ -5,11 +5,21 @@ import subprocess
 import sys
 from contextlib import closing
 
-from classes import POSITIVE_ONLY, SCALE, Caller, open_database, scale_quest, sign_in
+from classes import (
+    POSITIVE_ONLY,
+    RIGHT,
+    SCALE,
+    Caller,
+    Server,
+    open_database,
+    scale_quest,
+    sign_in,
+)
 from support import QUESTS, ROOT, write_files
 
 from dojo.grader.catalog import quest_folders
 from dojo.grader.quest import load_quest
+from dojo.grader.slips import SLIPS
 from dojo.server import accounts, publishing, quests
 
 ROSTERS = ROOT / "tests" / "corpus" / "rosters"
@@ -29,7 +39,9 @@ def test_a_new_class_has_its_roster_and_the_bundled_track(dojo):
     assert [set(one) for one in json.loads(first.stdout)] == [{"name", "email", "code"}] * 6
     assert "test student" in first.stderr
     assert teacher("import", ROSTERS / "plain.csv", "--json").stdout == "[]\n"
-    assert teacher("reissue", "--all", "--output", "codes.csv").returncode == 2
+    assert "a new name" in teacher("reissue", "--all", "--output", "codes.csv").stderr
+    assert "DOJO_DATABASE_URL is not set" in teacher("move").stderr
+    assert "Nobody is stuck" in teacher("stuck").stdout
     assert json.loads(first.stdout)[5]["code"] in (dojo.cwd / "codes.csv").read_text("utf-8")
 
     assert teacher("grades").stdout.splitlines()[0].split(",") == [
@@ -69,6 +81,36 @@ def test_deadlines_overrides_and_access_while_the_server_runs(server, invitation
     assert student.post("/api/v1/session", json=new).ok
     link = server.teacher("link").stdout.strip()
     assert student.get(link.removeprefix(server.url)).ok
+
+
+def test_the_terminal_says_who_is_stuck_and_on_what(server, invitation):
+    student = Caller(server.url, sign_in(server.db, invitation)[1])
+
+    def theirs():
+        found = json.loads(server.teacher("stuck", SCALE, "--json", "--limit", 1000).stdout)
+        return [one for one in found["students"] if one["name"] == invitation.name]
+
+    for _ in range(2):
+        student.graded(b"def scale(number, factor)\n", server.quest)
+
+    assert [(one["attempts"], one["mistakes"]) for one in theirs()] == [(2, ["syntax-error"])]
+    assert SLIPS["syntax-error"][0] in server.teacher("stuck").stdout
+    student.graded(RIGHT, server.quest)
+    assert theirs() == []
+
+
+def test_a_backup_of_a_running_class_is_restored_and_served(server, invitation, tmp_path):
+    token = sign_in(server.db, invitation)[1]
+    receipt = Caller(server.url, token).submit(POSITIVE_ONLY, server.quest).json()["receipt"]
+    restored = Server(tmp_path / "restored", None, "--graders", 1)
+
+    assert server.teacher("backup", tmp_path / "saved").returncode == 0
+    assert restored.teacher("restore", tmp_path / "saved").returncode == 0
+
+    with restored:
+        student = Caller(restored.url, token)
+        assert student.verdict(receipt)["score"] == 75
+        assert student.graded(RIGHT, server.quest)["score"] == 100
 
 
 def test_a_regrade_and_a_restore_work_without_a_server(dojo, tmp_path):
