@@ -15,7 +15,17 @@ from queue import SimpleQueue
 import click
 import psutil
 import requests
-from class_rig import SETUPS, Rig, classes, machine, running, setups_argument
+from class_rig import (
+    SETUPS,
+    Rig,
+    classes,
+    machine,
+    running,
+    setups_argument,
+    table_header,
+    table_row,
+    verdict,
+)
 from sqlalchemy import func, select
 
 from dojo.grader.quest import Quest, load_quest
@@ -25,8 +35,19 @@ from dojo.server.course import get_course
 from dojo.server.store.blobs import unpack_files, unpack_report
 from dojo.server.store.schema import results, standings, submissions
 
-RESUME_SECONDS = 30
 SENDERS = 4
+# By the method of `Night` that causes each.
+FAULTS = {
+    "kill_server": "server killed",
+    "kill_web_process": "server's web process killed",
+    "kill_grader": "grader killed",
+    "drop_reply": "reply dropped after the commit",
+    "fill_disk": "every write to disk failing",
+    "kill_worker": "worker killed",
+    "empty_redis": "Redis restarted empty",
+    "restart_postgresql": "PostgreSQL restarted",
+}
+ONLY_SCALED = ("kill_worker", "empty_redis", "restart_postgresql")
 SOURCES = (
     classes.RIGHT,
     classes.ADDS,
@@ -48,6 +69,15 @@ class Parcel:
     key: str
     source: bytes
     receipts: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Outcome:
+    faults: Counter[str]
+    seconds: float
+    longest_pause: float  # from a recovery to the next verdict
+    longest_wait: float  # from a receipt to its verdict
+    wrong: list[str]
 
 
 class Night:
@@ -73,9 +103,7 @@ class Night:
                 time.sleep(0.1)
 
     def faults(self) -> list[str]:
-        both = ["kill_server", "kill_web_process", "kill_grader", "drop_reply", "fill_disk"]
-        scaled = ["kill_worker", "empty_redis", "restart_postgresql"]
-        return both + (scaled if self.rig.postgresql else [])
+        return [kind for kind in FAULTS if self.rig.postgresql or kind not in ONLY_SCALED]
 
     def kill_server(self) -> None:
         self.rig.server.kill()
@@ -183,7 +211,7 @@ def audit(rig: Rig, quest: Quest, parcels: list[Parcel]) -> list[str]:
     return wrong
 
 
-def one_night(setup: str, total: int, faults: int, seed: int) -> bool:
+def one_night(setup: str, total: int, faults: int, seed: int) -> Outcome:
     rng = random.Random(seed)
     with running(setup, workers=2) as rig, ThreadPoolExecutor(SENDERS) as senders:
         started = time.monotonic()
@@ -230,17 +258,22 @@ def one_night(setup: str, total: int, faults: int, seed: int) -> bool:
         seconds = time.monotonic() - started
         wait = results.c.graded_at - submissions.c.submitted_at
         longest = rig.db.value(select(func.max(wait)).join_from(results, submissions))
-        wrong = audit(rig, quest, parcels)
-    if max(pauses) > RESUME_SECONDS:
-        wrong.append(
-            f"work resumed only {max(pauses):.0f} s after {plan[pauses.index(max(pauses))]}"
-        )
-    print(f"{setup}: {total:,} submissions and {faults} faults in {seconds:.0f} s")
-    print("  " + ", ".join(f"{kind} {plan.count(kind)}" for kind in kinds))
-    print(f"  longest pause after a recovery: {max(pauses):.1f} s")
-    print(f"  longest wait from receipt to verdict: {longest:.1f} s")
-    print(f"  lost, doubled or wrong: {len(wrong)}", *wrong[:10], sep="\n  ", flush=True)
-    return not wrong
+        return Outcome(Counter(plan), seconds, max(pauses), longest, audit(rig, quest, parcels))
+
+
+def table(outcomes: dict[str, Outcome], total: int, met: dict[str, bool]) -> str:
+    nights = outcomes.values()
+    rows = [
+        ("submissions", *(f"{total:,}" for _ in nights)),
+        ("faults", *(one.faults.total() for one in nights)),
+        *((words, *(one.faults[kind] or "" for one in nights)) for kind, words in FAULTS.items()),
+        ("lost, doubled or scored otherwise", *(len(one.wrong) for one in nights)),
+        ("longest pause after a recovery", *(f"{one.longest_pause:.1f} s" for one in nights)),
+        ("longest wait for a verdict", *(f"{one.longest_wait:.1f} s" for one in nights)),
+        ("length of the run", *(f"{one.seconds:.0f} s" for one in nights)),
+        ("met", *map(verdict, met.values())),
+    ]
+    return "\n".join([table_header("", *outcomes), *(table_row(*row) for row in rows)])
 
 
 @click.command()
@@ -248,7 +281,8 @@ def one_night(setup: str, total: int, faults: int, seed: int) -> bool:
 @click.option("--submissions", "total", type=click.IntRange(50, 100_000), default=10_000)
 @click.option("--faults", type=click.IntRange(1, 1000), default=104)
 @click.option("--seed", default=7)
-def main(setups: tuple[str, ...], total: int, faults: int, seed: int) -> None:
+@click.option("--resume-within", default=30.0, help="Seconds. With inf, slowness is no failure.")
+def main(setups: tuple[str, ...], total: int, faults: int, seed: int, resume_within: float) -> None:
     """Submit work while killing and starving the processes that this starts.
 
     Then check that each receipt has exactly one result, with the score of a quiet run, and that
@@ -256,9 +290,15 @@ def main(setups: tuple[str, ...], total: int, faults: int, seed: int) -> None:
     """
     if total < 10 * faults:
         raise click.UsageError("Give at least 10 submissions for each fault.")
-    print(machine())
-    passed = [one_night(setup, total, faults, seed) for setup in setups or SETUPS]
-    sys.exit(0 if all(passed) else 1)
+    print(f"{machine()}, seed {seed}\n", flush=True)
+    outcomes, met = {}, {}
+    for setup in setups or SETUPS:
+        outcomes[setup] = night = one_night(setup, total, faults, seed)
+        met[setup] = not night.wrong and night.longest_pause <= resume_within
+        for finding in night.wrong[:10]:
+            print(f"{setup}: {finding}", file=sys.stderr)
+    print(table(outcomes, total, met))
+    sys.exit(0 if all(met.values()) else 1)
 
 
 if __name__ == "__main__":

@@ -61,5 +61,17 @@ def machine() -> str:
     )
 
 
+def table_row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def table_header(*names: str) -> str:
+    return f"{table_row(*names)}\n{table_row(*['---'] * len(names))}"
+
+
+def verdict(met: bool) -> str:
+    return "yes" if met else "**no**"
+
+
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(int(share * len(values)), len(values) - 1)]

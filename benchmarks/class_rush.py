@@ -6,16 +6,41 @@ import random
 import resource
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 from bench import CORPUS, QUEST_63, require
-from class_rig import SETUPS, Rig, classes, machine, percentile, running, setups_argument
+from class_rig import (
+    SETUPS,
+    Rig,
+    classes,
+    machine,
+    percentile,
+    running,
+    setups_argument,
+    table_header,
+    table_row,
+    verdict,
+)
 
 from dojo.grader.catalog import find_quest
 
 PATIENCE_SECONDS = 900
+COLUMNS = (
+    "set-up",
+    "students",
+    "receipt p50",
+    "receipt p99",
+    "verdict p50",
+    "verdict p99",
+    "graded a second",
+    "`dojo grade`",
+    "ratio",
+    "wrong verdicts",
+    "met",
+)
 
 
 @dataclass
@@ -92,34 +117,40 @@ def drawn(kind: str, count: int) -> list[bytes]:
     return [paths[n % len(paths)].read_bytes() + b"\n# %d\n" % n for n in range(count)]
 
 
-def latencies(timings: list[Timing]) -> str:
-    return "; ".join(
-        f"{name} p50 {percentile(seconds, 0.5):.1f} s, p99 {percentile(seconds, 0.99):.1f} s"
-        for name in ("receipt", "verdict")
-        for seconds in [[getattr(timing, name) for timing in timings]]
-    )
+def rate(timings: list[Timing]) -> float:
+    return len(timings) / max(one.verdict for one in timings)
 
 
-def measure(setup: str, students: int, unruly_share: float) -> bool:
+def figures(timings: list[Timing]) -> list[str]:
+    receipts, verdicts = [one.receipt for one in timings], [one.verdict for one in timings]
+    waits = [percentile(each, share) for each in (receipts, verdicts) for share in (0.5, 0.99)]
+    return [*(f"{seconds:.1f} s" for seconds in waits), f"{rate(timings):.1f}"]
+
+
+def only_right(rig: Rig, students: int) -> tuple[list[object], bool]:
+    right = drawn("right", students)
+    timings = rush(rig, right)
+    beside, wrong = batch_rate(rig, right), sum(one.score != 100 for one in timings)
+    ratio = rate(timings) / beside
+    cells = [f"{students:,}, all right", *figures(timings), f"{beside:.1f}", f"{ratio:.2f}x", wrong]
+    return cells, not wrong and ratio >= 0.5
+
+
+def some_unruly(rig: Rig, students: int, unruly: int) -> tuple[list[object], bool]:
+    mixed = [(True, source) for source in drawn("right", students - unruly)]
+    mixed += [(False, source) for source in drawn("unruly", unruly)]
+    random.Random(7).shuffle(mixed)
+    timings = rush(rig, [source for _, source in mixed])
+    pairs = zip(mixed, timings, strict=True)
+    wrong = sum(one.score is None or (one.score == 100) != right for (right, _), one in pairs)
+    return [f"{students:,}, {unruly} unruly", *figures(timings), "", "", wrong], not wrong
+
+
+def measure(setup: str, students: int, unruly: int) -> Iterator[tuple[list[object], bool]]:
     with running(setup) as rig:
-        right = drawn("right", students)
-        timings = rush(rig, right)
-        rate, beside = students / max(one.verdict for one in timings), batch_rate(rig, right)
-        wronged = sum(one.score != 100 for one in timings)
-        print(f"{setup}, {students:,} right answers: {latencies(timings)}")
-        print(f"  {rate:.1f} a second; dojo grade {beside:.1f}; ratio {rate / beside:.2f}")
-        if unruly := round(students * unruly_share):
-            mixed = [(True, source) for source in right[unruly:]]
-            mixed += [(False, source) for source in drawn("unruly", unruly)]
-            random.Random(7).shuffle(mixed)
-            timings = rush(rig, [source for _, source in mixed])
-            pairs = zip(mixed, timings, strict=True)
-            wronged += sum(
-                one.score is None or (one.score == 100) != good for (good, _), one in pairs
-            )
-            print(f"{setup}, {unruly} of them unruly: {latencies(timings)}")
-        print(f"  all got a receipt; wrong or missing verdicts: {wronged}", flush=True)
-    return not wronged and rate >= beside / 2
+        yield only_right(rig, students)
+        if unruly:
+            yield some_unruly(rig, students, unruly)
 
 
 @click.command()
@@ -129,13 +160,18 @@ def measure(setup: str, students: int, unruly_share: float) -> bool:
 def main(setups: tuple[str, ...], students: int, unruly: float) -> None:
     """Time receipts and verdicts for quest 63, beside dojo grade on the same files.
 
-    The exit status is 1 if a verdict is wrong or the throughput is under half of dojo grade's.
+    A student who gets no receipt stops the run. The exit status is 1 if a verdict is wrong or the
+    throughput is under half of dojo grade's.
     """
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_000), most))
-    print(machine())
-    passed = [measure(setup, students, unruly) for setup in setups or SETUPS]
-    sys.exit(0 if all(passed) else 1)
+    print(f"{machine()}\n\n{table_header(*COLUMNS)}", flush=True)
+    all_met = True
+    for setup in setups or SETUPS:
+        for cells, met in measure(setup, students, round(students * unruly)):
+            print(table_row(setup, *cells, verdict(met)), flush=True)
+            all_met &= met
+    sys.exit(0 if all_met else 1)
 
 
 if __name__ == "__main__":

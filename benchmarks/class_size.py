@@ -14,16 +14,17 @@ import psutil
 from bench import CORPUS, QUEST_63, require
 from class_rig import SETUPS, Rig, classes, machine, running, setups_argument
 from measure import HEADER, Row, interleaved, milliseconds
-from sqlalchemy import func, insert, select
+from sqlalchemy import func, insert, select, text
 
 from dojo.grader.catalog import find_quest
 from dojo.grader.report import Report
 from dojo.grader.warm import Grader
-from dojo.server import accounts, quests, standings, submissions
+from dojo.server import accounts, dashboard, quests, standings, submissions
 from dojo.server.app import create_app
 from dojo.server.site import Site
 from dojo.server.store import schema
 from dojo.server.store.blobs import pack_files, pack_report
+from dojo.server.web.rendering import ROWS
 
 EACH = 50  # submissions of a student
 SMALL = 100
@@ -138,7 +139,14 @@ def timings(rig: Rig, student: classes.Caller, size: int) -> dict[str, Callable[
         if caller and "GET" in rule.methods and not any(part in rule.rule for part in NOT_PAGES):
             path = rule.build({name: values[name] for name in rule.arguments})[1]
             found[re.sub(r"<(\w+:)?(\w+)>", "…", rule.rule)] = partial(_get, caller, path)
-    found["/teacher/, last page"] = partial(_get, teacher, f"/teacher/?page={size // 50}")
+    [summary] = dashboard.summaries(rig.db, [quests.get_quest(rig.db, QUEST_63)])
+    commonest = summary.mistakes[0].id
+    for name, path in {
+        "/teacher/, last page": f"/teacher/?page={size // ROWS}",
+        "/teacher/, one student found": f"/teacher/?q={latest.student_name}",
+        "/teacher/quests/…, one mistake": f"/teacher/quests/{QUEST_63}?mistake={commonest}",
+    }.items():
+        found[name] = partial(_get, teacher, path)
     quest, source = find_quest(QUEST_63), (CORPUS / "right" / "recursive.py").read_bytes()
 
     def receipt() -> float:
@@ -165,6 +173,14 @@ def export_megabytes(rig: Rig, size: int) -> float:
     return peak / 1e6
 
 
+def stored_kilobytes(rig: Rig, size: int) -> float:
+    """For each submission, with its result, its indexes and its share of the rest."""
+    query = "SELECT pg_database_size(current_database())"
+    if rig.db.is_sqlite:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return rig.db.value(text(query)) / (size * EACH) / 1000
+
+
 def compare(setup: str, size: int, work: list[tuple[bytes, Report]]) -> Iterator[Row]:
     with ExitStack() as stack:
         sides = [(stack.enter_context(running(setup)), students) for students in (size, SMALL)]
@@ -176,6 +192,8 @@ def compare(setup: str, size: int, work: list[tuple[bytes, Report]]) -> Iterator
             yield Row(f"{setup}: {name}", ours, f"{SMALL} students", theirs, at_most=2)
         ours, theirs = (export_megabytes(*side) for side in sides)
         yield Row(f"{setup}: memory of the export", ours, f"{SMALL} students", theirs, "MB", 1.25)
+        ours, theirs = (stored_kilobytes(*side) for side in sides)
+        yield Row(f"{setup}: disk for a submission", ours, f"{SMALL} students", theirs, "kB")
 
 
 @click.command()
@@ -187,7 +205,7 @@ def main(setups: tuple[str, ...], students: int) -> None:
     The full size needs 3 GB of disk. The exit status is 1 if anything takes over twice as long
     in the large class.
     """
-    print(f"{machine()}\n\n{HEADER}")
+    print(f"{machine()}, {students:,} students, {students * EACH:,} submissions\n\n{HEADER}")
     work, met = real_work(), True
     for setup in setups or SETUPS:
         for row in compare(setup, students, work):

@@ -43,6 +43,7 @@ def test_it_grades_confined_logs_no_secret_and_stops_cleanly(request, tmp_path, 
         server = grader = stack.enter_context(Server(tmp_path / "server", env))
         if scaled:
             grader = stack.enter_context(Worker(tmp_path / "worker", env))
+        assert ("dojo worker" in server.banner()) == scaled
         invitation, student = caller_for(server, scale)
         link = server.banner().split(f"{server.url}/teacher")[1].split()[0]
         assert Caller(server.url).get(f"/teacher{link}").status_code == 200
@@ -189,8 +190,9 @@ def test_a_short_night_of_faults_loses_and_doubles_nothing(request, setup):
         request.getfixturevalue("postgresql")  # skips where there is none
     faults = {"embedded": "5", "scaled": "8"}[setup]  # one of each kind
     command = [sys.executable, ROOT / "benchmarks" / "class_faults.py", setup, "--faults", faults]
+    command += ["--submissions", "100", "--resume-within", "inf"]
 
-    result = subprocess.run([*command, "--submissions", "100"], capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, text=True)
 
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "lost, doubled or wrong: 0" in result.stdout
+    assert "| lost, doubled or scored otherwise | 0 |" in result.stdout
