@@ -1,14 +1,16 @@
 import base64
+import re
 import time
 
 import pytest
 from classes import RIGHT, SCALE, enrol, report_with, scored, sign_in, work
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 from dojo.grader.bundle import pack, unpack
 from dojo.grader.quest import MAX_SOURCE_BYTES, read_folder
-from dojo.server import accounts, jobs, quests
+from dojo.server import accounts, api, errors, jobs, quests
 from dojo.server.app import create_app
 from dojo.server.site import Site
 
@@ -42,6 +44,29 @@ def member(app, store):
     client.student, token = sign_in(store, *enrol(store))
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
     return client
+
+
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+def test_the_manual_has_every_route_field_and_error(app, member, store):
+    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    routes = {
+        f"{method} {rule.rule.removeprefix(api.PREFIX)}".replace("<quest_id>", "ID").replace(
+            "<receipt>", "RECEIPT"
+        )
+        for rule in app.url_map.iter_rules()
+        if rule.endpoint.startswith("api.")
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+    }
+    receipt = scored(store, member.student, 50).receipt
+    fields = {
+        *member.get("/api/v1/quests").json[0],
+        *member.get(f"/api/v1/submissions/{receipt}").json,
+    }
+
+    assert set(re.findall(r"^\| `([A-Z]+ /\S+)`", manual, re.M)) == routes
+    assert fields <= set(re.findall(r"""[`"](\w+)[`"]""", manual))
+    for code, status in errors.STATUS.items():
+        assert f"| {status} | `{code}` |" in manual
 
 
 def test_every_route_against_every_role(app, store, scale):
