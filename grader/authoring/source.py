@@ -75,3 +75,8 @@ def is_main_guard(node: ast.AST) -> bool:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
             return True
     return False
+
+
+def is_test_file(name: str) -> bool:
+    stem, _, extension = name.rpartition("/")[2].rpartition(".")
+    return extension == "py" and (stem.startswith("test_") or stem.endswith("_test"))

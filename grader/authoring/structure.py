@@ -9,7 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from dojo.grader.authoring.findings import Problem
 from dojo.grader.authoring.places import REFERENCE, answer_file, in_manifest
-from dojo.grader.authoring.source import parse
+from dojo.grader.authoring.source import is_test_file, parse
 from dojo.grader.catalog import quest_folders
 from dojo.grader.errors import QuestFault
 from dojo.grader.quest import Quest, load_quest, read_folder
@@ -44,11 +44,21 @@ def missing_parts(quest: Quest) -> Iterator[Problem]:
     for name, key in needed.items():
         if not (quest.path / name).is_file():
             yield in_manifest(quest, key, f"The quest has no {name}.")
+    yield from _namesakes(check_files(quest))
     for text in manifest.packages:
         try:
             Requirement(text)
         except InvalidRequirement:
             yield in_manifest(quest, "packages", f'{text!r} is not a requirement like "numpy>=2".')
+
+
+def _namesakes(files: Collection[str]) -> Iterator[Problem]:
+    """Outside a package pytest imports a test file by its bare name, so no two may share one."""
+    first: dict[str, str] = {}
+    for file in filter(is_test_file, files):
+        folder, _, name = file.rpartition("/")
+        if f"{folder}/__init__.py" not in files and first.setdefault(name, file) != file:
+            yield Problem(file, 1, f"pytest cannot tell this from {first[name]}. Rename it.")
 
 
 def loose_ends(quest: Quest) -> Iterator[Problem]:

@@ -50,8 +50,3 @@ def read_suite(folder: Path) -> dict[str, bytes]:
                     )
                 files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
-
-
-def is_test_file(name: str) -> bool:
-    stem, _, extension = name.rpartition("/")[2].rpartition(".")
-    return extension == "py" and (stem.startswith("test_") or stem.endswith("_test"))

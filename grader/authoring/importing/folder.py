@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dojo.grader.authoring.creating import title_of
-from dojo.grader.authoring.importing.exercise import Exercise, Refusal, is_test_file, read_suite
+from dojo.grader.authoring.importing.exercise import Exercise, Refusal, read_suite
 from dojo.grader.authoring.importing.lesson import as_lesson, read_text, task_of
 from dojo.grader.authoring.importing.modules import (
     aliases,
@@ -19,7 +19,7 @@ from dojo.grader.authoring.importing.modules import (
     reached,
 )
 from dojo.grader.authoring.importing.starter import emptied
-from dojo.grader.authoring.source import Source, parse
+from dojo.grader.authoring.source import Source, is_test_file, parse
 from dojo.grader.quest import Files
 
 # Beside the folder of the tests. Any other neighbour may be a stranger's, and importing runs code.
@@ -49,8 +49,10 @@ def read_pytest_folder(folder: Path, solution: Path, name: str) -> Exercise:
     borrowed = _helpers_outside(folder.resolve(), solution, suite)
     suite |= {file: path.read_bytes() for file, path in borrowed.items()}
     code = _checking_code(suite)
+    # A package's `from .cart import Cart` does not mean that the tests import `cart`.
+    tests = [text for file, text in suite.items() if is_test_file(file)]
+    code = [text for text in code if text in tests or not _most_dots(text)]
     imported = {module for text in code for module in imports_of(text)}
-
     if package and solution.is_relative_to(folder.resolve()):
         imported |= {package.replace("/", ".") + module for module in imported}
     file = _path_as_imported(solution, imported) or _guessed_file(folder, source, code, suite)
@@ -60,7 +62,12 @@ def read_pytest_folder(folder: Path, solution: Path, name: str) -> Exercise:
         # In the judge a package is either the student's or the checks', never both.
         suite[file] = _ALIAS.format(Path(file).stem).encode()
         file = Path(file).name
-    suite |= _neighbours(solution, file, content)
+    neighbours = _neighbours(solution, file, content)
+    if solution.is_relative_to(folder.resolve()):
+        # What the tests import from a folder such as src/ is kept under the name that they use.
+        start = solution.relative_to(folder.resolve()).as_posix().removesuffix(file)
+        suite = {n: text for n, text in suite.items() if n.removeprefix(start) not in neighbours}
+    suite |= neighbours
     title, starter = title_of(name), emptied(source)
     readmes = [read_text(path) for path in folder.iterdir() if path.name.lower() == "readme.md"]
     lesson = as_lesson(title, readmes or [task_of(file, starter)])
@@ -114,11 +121,11 @@ def _most_dots(content: bytes) -> int:
 def _must_leave_package(file: str, content: bytes, suite: Files) -> bool:
     """Whether the tests need the solution's package for their own, and it can do without."""
     top, slash, _ = file.partition("/")
-    inside = [text for name, text in suite.items() if name.startswith(top + slash)]
+    inside = [name for name in suite if name.startswith(top + slash) and is_test_file(name)]
     return (
         bool(slash)
         and not file.endswith("/__init__.py")
-        and any(_most_dots(text) for text in _checking_code(suite) if text in inside)
+        and any(_most_dots(suite[name]) for name in inside)
         and not (_most_dots(content) or top in {m.partition(".")[0] for m in imports_of(content)})
     )
 
@@ -214,10 +221,12 @@ def _neighbours(solution: Path, file: str, content: bytes) -> dict[str, bytes]:
     else:
         paths = []
     found = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    package = Path(file).parent
     waiting = [content, *found.values()]
     for text in waiting:
         names = {f"{module.replace('.', '/')}.py" for module in imports_of(text)}
         names |= set(re.findall(r"""["']([\w-]+(?:/[\w-]+)*\.\w+)["']""", text.decode("latin-1")))
+        names |= {(package / name).as_posix() for name in names if not name.endswith(".py")}
         for name in names - found.keys():
             if (root / name).is_file():
                 found[name] = (root / name).read_bytes()

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from dojo.grader.authoring.importing.exercise import Exercise, is_test_file
+from dojo.grader.authoring.importing.exercise import Exercise
 from dojo.grader.authoring.importing.modules import distributions, foreign, reached
 from dojo.grader.authoring.signatures import mismatches
+from dojo.grader.authoring.source import is_test_file
 from dojo.grader.manifest import QUEST_FORMAT
 from dojo.grader.quest import MANIFEST, Files
 

@@ -11,9 +11,8 @@ import sys
 from collections.abc import Iterator
 
 from dojo.grader.authoring.findings import Problem
-from dojo.grader.authoring.importing.exercise import is_test_file
 from dojo.grader.authoring.importing.modules import aliases, dotted
-from dojo.grader.authoring.source import is_docstring, is_main_guard, parse
+from dojo.grader.authoring.source import is_docstring, is_main_guard, is_test_file, parse
 from dojo.grader.judge.launch import module_names
 from dojo.grader.quest import Files
 

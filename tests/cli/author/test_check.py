@@ -135,6 +135,14 @@ def test_an_example_that_dojo_run_cannot_play_is_a_problem(dojo, quest, example,
     assert words in problem["detail"]
 
 
+def test_a_secret_file_named_like_a_hidden_one_is_told_to_change(dojo, quest):
+    write_files(quest, {"secret/test_shorten.py": "def test_more(): ..."})
+
+    result = dojo("author", "check", "mine", *QUICK)
+
+    assert "test_shorten.py:1: pytest cannot tell this from hidden/test_shorten.py" in result.stdout
+
+
 def test_several_quests_are_checked_even_if_their_checks_cannot_load(dojo, quest):
     write_files(quest, {"hidden/test_bad.py": "x = 1\ndef broken(:\n"})
     write_files(dojo.cwd / "other", {"quest.toml": "format = 1\ntitle = ''\n", "lesson.md": "\n"})

@@ -135,6 +135,24 @@ def test_tests_that_reach_above_their_folder_need_the_whole_package(tmp_path):
     assert list(read_pytest_folder(shop, shop / "calc.py", "q").starter) == ["calc.py"]
 
 
+@pytest.mark.parametrize("start", ["", "src/"])
+def test_a_whole_project_gives_the_student_the_rest_of_its_package(tmp_path, start):
+    files = {
+        f"{start}calc/__init__.py": "from .core import add",
+        f"{start}calc/core.py": "Path(__file__).with_name('rates.csv')\n" + ADD,
+        f"{start}calc/rates.csv": "",
+        "tests/test_a.py": "from calc import add",
+    }
+    write_files(tmp_path, files)
+
+    exercise = read_pytest_folder(tmp_path, tmp_path / f"{start}calc/core.py", "q")
+
+    layout = lay_out(exercise)
+    assert list(exercise.starter) == ["calc/core.py"]
+    assert list(layout.data) == ["calc/__init__.py", "calc/rates.csv"]
+    assert list(layout.hidden) == ["tests/test_a.py"]
+
+
 def test_the_summary_is_not_the_docstrings_heading(tmp_path):
     write_files(
         tmp_path, {"test_a.py": "import calc", "calc.py": '"""calc\n~~~~\n\nSums,\nfast."""'}
