@@ -11,10 +11,13 @@ import click
 from dojo.grader.authoring.importing.exercism import find_config, read_exercism
 from dojo.grader.authoring.importing.importer import import_exercise
 from dojo.grader.authoring.mutants import mutants_of
-from dojo.grader.authoring.plain import run_plain
+from dojo.grader.authoring.plain import PlainRun, run_plain
 from dojo.grader.errors import DojoError
 from dojo.grader.quest import Files, load_quest
 from dojo.grader.warm import Grader
+
+# Of plain pytest, to see whether an answer that draws random numbers gets one verdict there.
+REPEATS = 40
 
 
 @click.command()
@@ -28,7 +31,8 @@ def main(track: Path, mutants: int, only: tuple[str, ...], keep: Path | None) ->
     """Import each exercise of a checkout of an Exercism TRACK, and compare each test's verdict.
 
     The answers are the example, the stub, and mutants of the example. An answer that runs into a
-    limit is left out, since plain pytest would never finish it.
+    limit is left out, since plain pytest would never finish it. So is a verdict that changes from
+    one run of plain pytest to the next. Both are counted.
     """
     totals: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -77,13 +81,22 @@ def compare(source: Path, quest: Path, count: int, totals: Counter[str]) -> list
     differences = []
     for name, plain in zip(names, run_plain(jobs, None, 600), strict=True):
         ours = {check.id for check in reports[name].checks if check.status == "passed"}
-        theirs = {id for id, outcome in plain.outcomes.items() if outcome == "passed"}
+        differing = ours ^ passed(plain)
         totals["verdicts"] += len(reports[name].checks)
+        if differing:
+            again = run_plain([({**exercise.suite, **answers[name]}, 1)] * REPEATS, None, 600)
+            by_chance = {id for run in again for id in differing & (passed(run) ^ passed(plain))}
+            totals["verdicts that plain pytest gives both ways"] += len(by_chance)
+            differing -= by_chance
         differences += [
             f"{name} passes {id} only {'in dojo' if id in ours else 'under plain pytest'}"
-            for id in sorted(ours ^ theirs)
+            for id in sorted(differing)
         ]
     return differences
+
+
+def passed(run: PlainRun) -> set[str]:
+    return {id for id, outcome in run.outcomes.items() if outcome == "passed"}
 
 
 if __name__ == "__main__":
