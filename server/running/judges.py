@@ -66,7 +66,8 @@ class WarmQuests:
 
 def _may_have_been_killed(report: Report) -> bool:
     """A process that the system kills looks like one that ended itself, but not twice."""
-    unexplained = any(check.secret and check.status == "crashed" for check in report.checks)
+    # A secret check never says how it failed, so any failure of one may be that.
+    unexplained = any(check.secret and check.status == "failed" for check in report.checks)
     return bool(report.error) or "exits" in report.mistakes or unexplained
 
 

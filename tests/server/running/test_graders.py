@@ -96,15 +96,25 @@ def test_a_full_scratch_disk_delays_work_and_blames_nobody(store, tmp_path, monk
 
 
 @sqlite_only
-def test_a_student_process_that_the_system_kills_costs_no_points(store, tmp_path):
-    slow = b"import time\ndef scale(a, b):\n open('began', 'w')\n time.sleep(0.3)\n return a * b"
+@pytest.mark.parametrize("when", ["number >= 0", "number < 0"], ids=["hidden", "secret"])
+def test_a_student_process_that_the_system_kills_costs_no_points(store, tmp_path, when):
+    slow = f"""import time
+def scale(number, factor):
+    if {when}:
+        open("began", "w").close()
+        time.sleep(0.5)
+    return number * factor
+""".encode()
     others = judges_running()
-    submission = hand_in(store, *students_in(store, 1), slow)
+    [student], sent = students_in(store, 1), []
 
     def kill_it():
+        # On a busy machine a whole run can pass between two looks.
+        if not jobs.depth(store).live:
+            sent.append(hand_in(store, student, slow))
         for judge in judges_running() - others:
-            for process in judge.children(recursive=True):
-                with suppress(psutil.Error):
+            with suppress(psutil.Error):
+                for process in judge.children(recursive=True):
                     if "nursery" in process.cmdline() and os.path.exists(f"{process.cwd()}/began"):
                         process.kill()
                         return True
@@ -112,7 +122,7 @@ def test_a_student_process_that_the_system_kills_costs_no_points(store, tmp_path
 
     with grading(store, tmp_path):
         wait_until(kill_it)
-        assert settled(store, submission).score == 100
+        assert settled(store, sent[-1]).score == 100
 
 
 @sqlite_only

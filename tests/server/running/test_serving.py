@@ -190,7 +190,7 @@ def test_a_short_night_of_faults_loses_and_doubles_nothing(request, setup):
         request.getfixturevalue("postgresql")  # skips where there is none
     faults = {"embedded": "5", "scaled": "8"}[setup]  # one of each kind
     command = [sys.executable, ROOT / "benchmarks" / "class_faults.py", setup, "--faults", faults]
-    command += ["--submissions", "100", "--resume-within", "inf"]
+    command += ["--submissions", "200", "--resume-within", "inf"]
 
     result = subprocess.run(command, capture_output=True, text=True)
 
