@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,16 +27,19 @@ from class_rig import (
     table_row,
     verdict,
 )
-from sqlalchemy import func, select
+from sqlalchemy import Executable, func, select
+from sqlalchemy.exc import OperationalError
 
 from dojo.grader.quest import Quest, load_quest
 from dojo.grader.warm import Grader
 from dojo.server import dashboard, jobs, publishing, quests
 from dojo.server.course import get_course
 from dojo.server.store.blobs import unpack_files, unpack_report
+from dojo.server.store.database import AnyRow
 from dojo.server.store.schema import results, standings, submissions
 
 SENDERS = 4
+PATIENCE_SECONDS = 300
 # By the method of `Night` that causes each.
 FAULTS = {
     "kill_server": "server killed",
@@ -75,7 +79,7 @@ class Parcel:
 class Outcome:
     faults: Counter[str]
     seconds: float
-    longest_pause: float  # from a recovery to the next verdict
+    longest_pause: float  # from a recovery to the first verdict on work that came after it
     longest_wait: float  # from a receipt to its verdict
     wrong: list[str]
 
@@ -171,8 +175,26 @@ def _limit_files(service: classes.Service, size: str) -> None:
                 subprocess.run(command, user=getattr(service, "user", None), capture_output=True)
 
 
-def _graded(rig: Rig) -> int:
-    return rig.db.value(select(func.count()).select_from(results))
+def _last_stored(rig: Rig) -> int:
+    """The id of the newest submission."""
+    return _ask(rig, select(func.coalesce(func.max(submissions.c.id), 0)))
+
+
+def _await_verdicts(rig: Rig, after: int, count: int, what: str) -> None:
+    """Wait until this many submissions with a later id are graded."""
+    graded = select(func.count()).where(submissions.c.id > after, submissions.c.state == "graded")
+    classes.wait_until(lambda: _ask(rig, graded) >= count, what, PATIENCE_SECONDS)
+
+
+def _ask(rig: Rig, query: Executable) -> int:
+    """PostgreSQL can answer once and then still restart, to recover from a failed write."""
+
+    def rows() -> Sequence[AnyRow]:
+        with suppress(OperationalError):
+            return rig.db.rows(query)
+        return []
+
+    return classes.wait_until(rows, "the database")[0][0]
 
 
 def audit(rig: Rig, quest: Quest, parcels: list[Parcel]) -> list[str]:
@@ -237,20 +259,20 @@ def one_night(setup: str, total: int, faults: int, seed: int) -> Outcome:
         try:
             for _ in range(SENDERS):
                 senders.submit(night.send_all)
+            share = total / faults
             for number, fault in enumerate(plan):
-                # Each fault lands in the middle of a share of the work, with more to come.
-                share = total / faults
-                due = released - share / 2
+                # Each fault lands early in a share of the work. The last tenth is sent after it.
+                before = _last_stored(rig)
                 release(round(share * (number + 0.9)))
-                classes.wait_until(lambda due=due: _graded(rig) > due, "the backlog")
-                time.sleep(rng.uniform(0, 0.1))
+                _await_verdicts(rig, before, rng.randint(1, int(share / 3)), "the next share")
                 getattr(night, fault)()
-                recovered, done = time.monotonic(), _graded(rig)
+                recovered, before = time.monotonic(), _last_stored(rig)
                 release(round(share * (number + 1)))
-                classes.wait_until(lambda done=done: _graded(rig) > done, f"work after {fault}")
+                _await_verdicts(rig, before, 1, f"work to resume after {fault}")
                 pauses.append(time.monotonic() - recovered)
             classes.wait_until(lambda: all(parcel.receipts for parcel in parcels), "receipts")
-            classes.wait_until(lambda: not jobs.depth(rig.db).live, "the queue to empty")
+            waiting = select(func.count()).where(submissions.c.state == "queued")
+            classes.wait_until(lambda: not _ask(rig, waiting), "an empty queue", PATIENCE_SECONDS)
         finally:
             night.over.set()
             for _ in range(SENDERS):
@@ -268,8 +290,11 @@ def table(outcomes: dict[str, Outcome], total: int, met: dict[str, bool]) -> str
         ("faults", *(one.faults.total() for one in nights)),
         *((words, *(one.faults[kind] or "" for one in nights)) for kind, words in FAULTS.items()),
         ("lost, doubled or scored otherwise", *(len(one.wrong) for one in nights)),
-        ("longest pause after a recovery", *(f"{one.longest_pause:.1f} s" for one in nights)),
-        ("longest wait for a verdict", *(f"{one.longest_wait:.1f} s" for one in nights)),
+        (
+            "longest from a recovery to a verdict on new work",
+            *(f"{one.longest_pause:.1f} s" for one in nights),
+        ),
+        ("longest from a receipt to its verdict", *(f"{one.longest_wait:.1f} s" for one in nights)),
         ("length of the run", *(f"{one.seconds:.0f} s" for one in nights)),
         ("met", *map(verdict, met.values())),
     ]
