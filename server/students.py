@@ -84,7 +84,7 @@ def import_students(db: Database, rows: Iterable[RosterRow]) -> list[Invitation]
                 for details, code in added
             ],
         )
-        ids = dict(stored.all())
+        ids: dict[str, int] = dict(stored.all())
     return [
         Invitation(ids[digest_code(code)], new["name"], new["email"], code) for new, code in added
     ]
