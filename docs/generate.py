@@ -1,4 +1,4 @@
-"""Remakes what the docs show of the product: the command reference and the README's screen."""
+"""Remakes what the docs show of the product: the command reference and a failure screen."""
 
 import os
 import re
@@ -66,13 +66,15 @@ def failure_screen() -> str:
 
 
 def pages() -> dict[Path, str]:
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
     screen = f"```text\n$ dojo test\n{failure_screen()}```"
-    return {
-        ROOT / "docs" / "commands.md": command_reference(),
-        ROOT / "README.md": re.sub(
-            r"```text\n\$ dojo test\n.*?```", lambda _: screen, readme, flags=re.S
-        ),
+    return {ROOT / "docs" / "commands.md": command_reference()} | {
+        page: re.sub(
+            r"```text\n\$ dojo test\n.*?```",
+            lambda _: screen,
+            page.read_text(encoding="utf-8"),
+            flags=re.S,
+        )
+        for page in (ROOT / "README.md", ROOT / "docs" / "students.md")
     }
 
 
