@@ -75,4 +75,6 @@ def clean_environment(also: Iterable[str] = ()) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         # Sets are then in the same order each time, so that a seed repeats a run exactly.
         "PYTHONHASHSEED": "0",
+        # Nobody is there to answer a breakpoint() that was left in.
+        "PYTHONBREAKPOINT": "0",
     }

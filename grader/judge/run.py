@@ -215,6 +215,8 @@ class Run:
                 check.points = 0
             return check
         check = failed_check(self._quest, self._files, outline, error, link, stage.calls)
+        if self._student.has_class_for_function and not (link.stopped or outline.secret):
+            diagnosed(check, self._quest, "wrong-kind")
         check.output = "" if outline.secret else output.replace("\0", "\\x00")
         return check
 

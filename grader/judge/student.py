@@ -47,6 +47,7 @@ class StudentProcess:
         tempfile.tempdir = str(scratch.work)
         self.link = Link(process, scratch, side, limits)
         self.missing: NoSuchName | None = None  # the latest, to explain a failed import
+        self.has_class_for_function = False  # which may work, so it matters only in a failure
         self._functions = functions
         self._modules: dict[str, Any] = {}
 
@@ -63,6 +64,7 @@ class StudentProcess:
         except NoSuchName as missing:
             self.missing = missing
             raise
+        self.has_class_for_function |= name in self._functions and issubclass(type(value), type)
         if id(value) in self.link.decoder.names:
             # A decorator may have left it named `wrapper`.
             self.link.decoder.names[id(value)] = name

@@ -60,7 +60,7 @@ def fetch(module: ModuleType, name: str, is_function: bool) -> tuple[Any, Explan
     except AttributeError:
         return None, ("missing-name", _explain_missing(module, name, path, file), ())
     if is_function and not callable(value):
-        message = f"{name} in {file} is not a function: it is set to a {type(value).__name__}."
+        message = f"{name} in {file} is not a function: its type is {type(value).__name__}."
         return None, ("wrong-kind", message, ())
     if is_function and type(value) is FunctionType:
         code = value.__code__

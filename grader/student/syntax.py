@@ -1,5 +1,7 @@
 """What a SyntaxError, or a file that is not Python text at all, means to a beginner."""
 
+import re
+
 _NOT_PYTHON = {
     b"PK\x03\x04": "a Word document or a zip file",
     b"{\\rtf": "a rich text (RTF) document",
@@ -73,6 +75,10 @@ def explain(error: SyntaxError) -> tuple[str, int, str]:
             )
     if line.lstrip().startswith((">>>", "!", "%", "$ ", "In [")):
         return "pasted-prompt", number, "this was pasted from a console or a notebook."
+    if re.match(r"\s*\d+[.:]?\s+[A-Za-z_#]", line):
+        return "syntax-error", number, "a line number was pasted in with the code. Delete each one."
+    if entity := re.search(r"&(quot|lt|gt|nbsp|#\d+);", line):
+        return "typography", number, f"{entity[0]} is HTML, pasted from a web page."
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return "syntax-error", number, "this marks a git merge conflict. Keep one version."
     if look_alike := _look_alike(error.msg, line):

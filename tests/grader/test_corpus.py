@@ -104,6 +104,8 @@ SLIPS = [
     ('{"cells": [{"cell_type": "code"}]}', "not-python", "notebook"),
     (f"Here is the code you asked for:\n\n```python\n{RIGHT}```\n", "markdown-fence", "line 3"),
     (f">>> {RIGHT}", "pasted-prompt", "console"),
+    (f"1  {RIGHT}", "syntax-error", "line number"),
+    (RIGHT.replace('"', "&quot;"), "typography", "&quot; is HTML"),
     (f"!pip install openai\n{RIGHT}", "pasted-prompt", "notebook"),
     (RIGHT.replace("    draft = None", "\tdraft = None"), "indentation", "line 3"),
     (RIGHT.replace("    return", "return"), "indentation", "outside function"),

@@ -28,6 +28,12 @@ def doing(body, before=""):
 
 
 RIGHT = {
+    "a forgotten breakpoint": edited(GENERATE, f"breakpoint(); {GENERATE}"),
+    "a class that works": edited(
+        "def agent_loop",
+        "def loop",
+        after="class agent_loop(dict):\n    def __init__(self, *a, **k): self.update(loop(*a, **k))",
+    ),
     "asyncio": edited(
         GENERATE,
         "draft = asyncio.run(asyncio.to_thread(generator, feedback))",
@@ -277,3 +283,8 @@ def test_unruly(grade, name):
 
     assert (report.error, len(report.checks)) == (None, 25)
     assert report.score <= 50
+
+
+@pytest.mark.parametrize("body", ["pass", "def __init__(self, *args, **named): pass"])
+def test_a_class_in_place_of_the_function_is_named(grade, body):
+    assert grade(f"class agent_loop:\n    {body}\n").mistakes == ["wrong-kind"]

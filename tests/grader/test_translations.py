@@ -133,7 +133,7 @@ def test_quest_63_is_wholly_translated_with_the_same_code(lang, mark):
 
     assert translation_problems(quest) == []
     assert mark in lesson
-    assert not slip_phrases(lang)[SLIPS["not-started"][1]].isascii()
+    assert not any(slip_phrases(lang)[hint].isascii() for _, hint in SLIPS.values())
     assert blocks(lesson) == blocks(read_lesson(quest))
     assert read_phrases(quest, lang).keys() >= {
         manifest.title,

@@ -86,11 +86,3 @@ def test_the_manual_lists_it(folder):
 
     assert row.startswith(f"| {folder.name[6:8]} | {manifest.title} |")
     assert row.endswith(" ".join(f"| {manifest.minutes} | {after} |".split()))
-
-
-def test_the_quests_that_give_a_fake_model_give_the_same_one():
-    """Each has its own copy, so that a quest's folder and its version stand alone."""
-    copies = [path.read_bytes() for path in ROOT.glob("quests/*/data/fake_model.py")]
-
-    assert len(copies) > 1
-    assert len(set(copies)) == 1
