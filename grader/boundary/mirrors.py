@@ -24,6 +24,7 @@ _FAR_NAMES = frozenset(
         "__defaults__",
         "__kwdefaults__",
         "__wrapped__",
+        "__func__",
         "__all__",
         "__version__",
         "__members__",
@@ -141,6 +142,11 @@ class Mirror(ABCMeta):
 
     def __bool__(cls) -> bool:
         return True
+
+    def __dir__(cls) -> Any:
+        """What `Mock(spec=cls)` reads. The judge lists no class of its own."""
+        is_judge = _peer(cls).side.parity == 0
+        return _METHODS["__dir__"](cls) if is_judge else type.__dir__(cls)
 
     __dict__ = property(_ClassNamespace)  # type: ignore[misc]
     __call__ = _call

@@ -17,6 +17,7 @@ _COMMON: list[Any] = [
     *(object, bool, int, float, complex, str, bytes, tuple, frozenset, range, type(None)),
     *(NotImplemented, Ellipsis, collections.Counter, types.SimpleNamespace),
     *(types.FunctionType, types.MethodType, types.BuiltinFunctionType, types.ModuleType),
+    *(property, classmethod, staticmethod),
     *(types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType),
     *(
         value

@@ -140,10 +140,11 @@ class JudgeSide(Side):
         owner = next((base for base in searched.__mro__ if name in vars(base)), searched)
         if isinstance(target, type):
             return self._is_authored(owner) and not issubclass(target, StandIn)
-        return self._is_open(owner)
+        # These mixins do nothing but call the methods that the author wrote.
+        return self._is_open(cls if owner.__module__ == "collections.abc" else owner)
 
     def _may_use_special(self, target: Any, name: str) -> bool:
-        if name in _ITERATION:
+        if name in _ITERATION or name == "__fspath__":
             return True
         if isinstance(target, type):
             return self._is_authored(target) and name == "__getitem__"

@@ -18,7 +18,7 @@ import pytest
 
 # Checks often assign these directly. Whatever mock.patch or monkeypatch sets is added to them.
 _watched: dict[tuple[str, str], Any] = {}
-_ALWAYS = {"sys": "stdin stdout stderr", "builtins": "input print open", "time": "sleep time"}
+_ALWAYS = {"sys": "argv stdin stdout stderr", "builtins": "input print open", "time": "sleep time"}
 _seeded = False
 _installed = False
 _seed, _set_state = random.seed, random.setstate

@@ -8,6 +8,7 @@ code while it is being imported has to be collected again for each submission.
 import builtins
 import gc
 import importlib.machinery
+import os
 import sys
 import weakref
 from types import ModuleType
@@ -68,7 +69,11 @@ class Imports:
         if name not in self._names:
             return None
         loader: Any = self
-        return importlib.machinery.ModuleSpec(name, loader, is_package=name in self._packages)
+        spec = importlib.machinery.ModuleSpec(name, loader)
+        if name in self._packages:
+            # The student's package may also hold modules of the quest's data.
+            spec.submodule_search_locations = [os.path.join(self.quest, "data", *name.split("."))]
+        return spec
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> ModuleType:
         return _proxy(self, spec.name)

@@ -30,8 +30,9 @@ class NoSuchName(NotLoaded, AttributeError):
 
 
 def starter_functions(quest: Quest) -> set[str]:
+    """The names that must be plain functions."""
     source = b"\n".join(quest.starter().values()).decode(errors="replace")
-    return set(re.findall(r"^(?:async )?def (\w+)", source, re.M))
+    return set(re.findall(r"^(?:async )?def (\w+)\b(?!\(self\b)", source, re.M))
 
 
 class StudentProcess:

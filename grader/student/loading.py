@@ -23,7 +23,8 @@ def load(module: str, files: dict[str, str]) -> ModuleType:
             syntax.check_text(path, name)
     # The quest may have named the student's file like a module that is already loaded.
     loaded = sys.modules.get(module)
-    if loaded and getattr(loaded, "__file__", "") not in files and "." not in module:
+    is_ours = str(getattr(loaded, "__file__", "")).startswith(sys.path[0])
+    if loaded and not is_ours and "." not in module:
         del sys.modules[module]
     if "random" in sys.modules:
         # Code that draws random numbers then gets the same verdict each time.

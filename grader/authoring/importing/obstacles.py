@@ -47,7 +47,7 @@ _ATTRIBUTES = {
 _ASSIGNED = "stays in this process; set it with mock.patch or monkeypatch.setattr, which cross"
 # The judge notices an assignment to these, or it is one that concerns only the tests.
 _ASSIGNABLE = re.compile(
-    r"sys\.(std(in|out|err)|path|dont_write_bytecode|tracebacklimit)"
+    r"sys\.(argv|std(in|out|err)|path|dont_write_bytecode|tracebacklimit)"
     r"|builtins\.(input|print|open)|time\.(sleep|time)|unittest\..*"
 )
 _FIXTURES = {"caplog": _LOGS, "recwarn": _WARNINGS}

@@ -276,6 +276,24 @@ def test_files_in_a_package(grade):
     assert "shop/prices.py" in grade(checks, {"shop/cart.py": b""}, manifest, starters).error
 
 
+def test_a_package_that_holds_both_the_students_file_and_given_ones(grade):
+    checks = """
+        from shop import total
+        from shop.prices import TEA
+
+        def test_it():
+            assert total() == TEA == 3
+    """
+    answer = {"shop/cart.py": b"from .prices import TEA\ndef total(): return TEA"}
+    manifest = 'files = ["shop/cart.py"]\ndata = ["shop/__init__.py", "shop/prices.py"]'
+    files = {
+        "data/shop/__init__.py": "from .cart import total\ndel cart",
+        "data/shop/prices.py": "TEA = 3",
+    }
+
+    assert grade(checks, answer, manifest, files).score == 100
+
+
 def test_choosing_checks(grade):
     checks = "def test_red(): assert False\ndef test_green():\n  '''Grass grows.'''"
 

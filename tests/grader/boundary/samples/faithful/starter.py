@@ -37,6 +37,10 @@ def run(source, **names):
     return scope.get("result")
 
 
+def key_of(self, value):
+    return value
+
+
 def register(item):
     REGISTRY.append(item)
 

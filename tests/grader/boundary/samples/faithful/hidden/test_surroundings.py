@@ -2,10 +2,12 @@ import contextlib
 import io
 import random
 import sys
+from collections.abc import Mapping
 from unittest import mock
 
 import problem
 import pytest
+from problem import key_of
 
 
 def test_patching_the_module():
@@ -89,3 +91,60 @@ def test_seeding():
     random.seed(5)
     drawn = [problem.draw(), random.random(), problem.draw()]
     assert drawn == [expected.random() for _ in range(3)]
+
+
+def test_patching_through_the_students_import():
+    with mock.patch("problem.random.randint", return_value=9):
+        assert problem.run("result = random.randint(1, 6)") == 9
+
+
+def test_patching_one_object():
+    money = problem.Money(1)
+    with mock.patch.object(money, "itself", return_value=3):
+        assert problem.run("result = money.itself()", money=money) == 3
+    assert money.itself() is money
+
+
+def test_a_mock_with_the_spec_of_a_class():
+    money = mock.Mock(spec=problem.Money)
+    assert hasattr(money, "spend")
+    assert not hasattr(money, "lend")
+
+
+def test_assigning_the_command_line():
+    before, sys.argv = sys.argv, ["prog", "--loud"]
+    try:
+        assert problem.run("result = sys.argv[1:]") == ["--loud"]
+    finally:
+        sys.argv = before
+
+
+def test_a_path_of_the_older_kind(tmpdir):
+    tmpdir.join("in.txt").write("text")
+    assert problem.read(tmpdir.join("in.txt")) == "text"
+
+
+def test_a_property_is_one():
+    assert isinstance(problem.Money.doubled, property)
+    assert not isinstance(problem.Money.spend, property)
+
+
+def test_a_mapping_that_the_check_wrote():
+    class Prices(Mapping):
+        def __getitem__(self, name):
+            return {"tea": 2}[name]
+
+        def __iter__(self):
+            return iter(["tea"])
+
+        def __len__(self):
+            return 1
+
+    assert problem.run("result = dict(prices), prices.get('rum')", prices=Prices()) == (
+        {"tea": 2},
+        None,
+    )
+
+
+def test_a_function_whose_starter_takes_self():
+    assert key_of("owner", 2) == 2
