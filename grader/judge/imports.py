@@ -157,7 +157,9 @@ def _proxy(imports: Imports, module: str) -> ModuleType:
             return imports.read(module, name)
 
         def __setattr__(self, name: str, value: Any) -> None:
-            if is_local(name):
+            # The import system hangs a module of the quest's data on its package.
+            is_given = type(value) is ModuleType and value.__name__ == f"{module}.{name}"
+            if is_local(name) or is_given:
                 super().__setattr__(name, value)
             else:
                 setattr(imports.handle(module), name, value)

@@ -287,7 +287,7 @@ def test_a_package_that_holds_both_the_students_file_and_given_ones(grade):
     answer = {"shop/cart.py": b"from .prices import TEA\ndef total(): return TEA"}
     manifest = 'files = ["shop/cart.py"]\ndata = ["shop/__init__.py", "shop/prices.py"]'
     files = {
-        "data/shop/__init__.py": "from .cart import total\ndel cart",
+        "data/shop/__init__.py": "from .cart import total",
         "data/shop/prices.py": "TEA = 3",
     }
 
