@@ -22,7 +22,7 @@ from dojo.server.students import lock_student
 
 LIVE, REGRADE, HELD = 0, 1, 2
 LEASE_SECONDS = 10
-MAX_CRASHES = 3
+MAX_CRASHES = 5
 # A try is also lost when a server is killed or cut off, which is rarely the submission's doing.
 MAX_TRIES = 10
 VERDICT_CHANNEL = "dojo_verdicts"

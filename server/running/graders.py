@@ -115,7 +115,9 @@ class Graders:
             self._store(lambda: jobs.put_back(self._db, job, pause=TROUBLE_SECONDS, crashed=False))
             self._stopping.wait(RETRY_SECONDS)
         elif job.crashes + 1 < jobs.MAX_CRASHES:
-            self._store(lambda: jobs.put_back(self._db, job, pause=RETRY_SECONDS, crashed=True))
+            # Spread out, so that one bad moment on this machine cannot use up every try.
+            pause = RETRY_SECONDS * (job.crashes + 1)
+            self._store(lambda: jobs.put_back(self._db, job, pause=pause, crashed=True))
         else:
             self._set_aside(job, fault)
 
