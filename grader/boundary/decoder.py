@@ -34,6 +34,7 @@ class Decoder:
             encoder.CONTAINER: self._container,
             encoder.HANDLE: self._handle,
             encoder.CLASS: self._class,
+            encoder.WITHHELD_CLASS: self._withheld_class,
             encoder.NAMED: self._named,
         }
 
@@ -146,6 +147,13 @@ class Decoder:
             short = name.rpartition(".")[2]
             cls = mirrors.mirror_class(self._peer, short, about, local_bases, defined)
         self._table.adopt(number, cls)
+        return cls
+
+    def _withheld_class(self, *described: Any) -> type:
+        cls = self._class(*described)
+        if type(cls) is not Mirror:
+            # This side may make its own `map` or `zip`, and that number would describe none.
+            del self._table.references[id(cls)]
         return cls
 
     def _named(self, number: int, module: str, name: str) -> Any:

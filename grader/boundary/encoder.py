@@ -21,7 +21,8 @@ from dojo.grader.boundary.operations import RETURN
 from dojo.grader.boundary.side import Side, look_up
 from dojo.grader.boundary.table import Table, Tracked
 
-TUPLE, VALUE, SHARED_VALUE, CONTAINER, HANDLE, CLASS, NAMED, LIST, DICT_ITEMS = range(1, 10)
+TUPLE, LIST, DICT_ITEMS, VALUE, SHARED_VALUE = range(1, 6)
+CONTAINER, HANDLE, CLASS, WITHHELD_CLASS, NAMED = range(6, 11)
 
 ATOMS = frozenset([type(None), bool, int, float, str, bytes])
 # Sentinels that libraries compare by identity.
@@ -166,7 +167,8 @@ class Encoder:
             self._withheld.append(cls)
             self._table.objects[number] = Withheld
         doc = doc if type(doc) is str and not common else None
-        return [CLASS, number, common, module, cls.__qualname__, doc, bases, sorted(defined)]
+        about = [module, cls.__qualname__, doc, bases, sorted(defined)]
+        return [CLASS if usable else WITHHELD_CLASS, number, common, *about]
 
     def _public_name(self, value: Any) -> tuple[str, str] | None:
         """The name under which the other side has its own copy of a function or a sentinel."""

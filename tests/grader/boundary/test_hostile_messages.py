@@ -80,6 +80,7 @@ def wire_value(draw, depth=0):
         lambda: [encoder.HANDLE, number, draw.choice([known, inner])(), inner()],
         lambda: [encoder.HANDLE, number, known(), [1, [1], [1, inner()], [1], "text", inner()]],
         lambda: [encoder.CLASS, number, True, word(), word(), None, [known()], [word(), word()]],
+        lambda: [encoder.WITHHELD_CLASS, number, True, word(), word(), None, [known()], []],
         lambda: [encoder.NAMED, number, word(), word()],
         several,
     ]

@@ -148,3 +148,9 @@ def test_a_mapping_that_the_check_wrote():
 
 def test_a_function_whose_starter_takes_self():
     assert key_of("owner", 2) == 2
+
+
+def test_an_iterator_comes_back_after_one_of_its_kind_went_over():
+    for _ in range(2):
+        doubled = problem.run("result = map(lambda n: 2 * n, numbers)", numbers=map(int, "12"))
+        assert list(doubled) == [2, 4]
