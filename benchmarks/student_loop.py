@@ -33,7 +33,7 @@ def cold_test(bench: Bench) -> Iterator[Row]:
         ours, theirs = interleaved(
             partial(milliseconds, dojo_test(bench, folder, right)),
             partial(milliseconds, pytest_q(bench, right)),
-            rounds=bench.repeats(20),
+            rounds=bench.repeats(40),
         )
         work = f"cold `dojo test`, quest 63, {'right' if right else 'wrong'} answer"
         yield Row(work, ours, "`pytest -q`", theirs, at_most=0.8)
@@ -45,7 +45,7 @@ def track(bench: Bench) -> Iterator[Row]:
         quest = load_quest(manifest.parent)
         answer = dict(quest.answers("solutions")["reference"])
         tests[quest.id] = partial(milliseconds, dojo_test(bench, bench.download(quest.id, answer)))
-    times = dict(zip(tests, interleaved(*tests.values(), rounds=bench.repeats(7)), strict=True))
+    times = dict(zip(tests, interleaved(*tests.values(), rounds=bench.repeats(15)), strict=True))
     base = times.pop(QUEST_63)
     for name, ours in times.items():
         yield Row(f"cold `dojo test`, {name}", ours, "quest 63", base, at_most=1.5)

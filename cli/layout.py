@@ -24,6 +24,7 @@ NARROWEST = 30
 _EDGE = 1 if sys.platform == "win32" else 0
 _CHINESE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # Chinese has no spaces: a line may end at any character, but keeps its punctuation with it.
+# The pattern is slow to compile, so English does without it.
 _WORD = f" *(?:[（「『“]*[{_CHINESE}]|[^ {_CHINESE}]+)[，。、；：！？）」』”]*"
 
 
@@ -84,7 +85,7 @@ def fill(text: str, cells: int) -> Lines:
     if cell_len(text) <= cells:
         return [text]
     lines = [""]
-    for word in re.findall(_WORD, text):
+    for word in re.findall(" *[^ ]+" if text.isascii() else _WORD, text):
         if cell_len(lines[-1]) + cell_len(word) <= cells:
             lines[-1] += word
             continue

@@ -43,13 +43,17 @@ class Quest:
             ],
             order="sorted",
         )
-        return _digest({"": rules}, read_folder(self.path / "hidden"), self.data)
+        return _digest({"": rules}, self.hidden, self.data)
 
     @cached_property
     def secret_version(self) -> str:
         """A hash of the secret checks, or "" where there are none."""
         files = read_folder(self.path / "secret")
         return _digest(files) if files else ""
+
+    @cached_property
+    def hidden(self) -> Files:
+        return read_folder(self.path / "hidden")
 
     @cached_property
     def data(self) -> Files:

@@ -48,6 +48,8 @@ class Set(Kind):
 
 class Dict(Kind):
     def items(self, container: Any) -> list[Any]:
+        if type(container) is dict:
+            return [*container, *container.values()]
         return [*self.base.keys(container), *self.base.values(container)]
 
     def fill(self, container: Any, items: list[Any]) -> None:
@@ -94,7 +96,8 @@ class Attributes(Dict):
     """An instance of a class that both sides have: its attributes are its items."""
 
     def items(self, container: Any) -> list[Any]:
-        return DICT.items(vars(container))
+        attributes = vars(container)
+        return [*attributes, *attributes.values()]
 
     def fill(self, container: Any, items: list[Any]) -> None:
         DICT.fill(vars(container), items)

@@ -126,6 +126,8 @@ class Decoder:
             handle = object.__new__(self._mirrors.setdefault(cls, mirror))
         if type(held) is str and cls in self._mirrors:
             self.names[id(handle)] = held
+        elif type(held) is tuple and cls in self._mirrors:
+            self._side.keep_attributes(handle, held)
         self._table.adopt(number, handle)
         return handle
 

@@ -145,6 +145,8 @@ class Encoder:
             held = value.__name__ if hasattr(value, "__name__") else ""
         elif issubclass(cls, VALUE_BASES):
             held = _builtin_value(value)
+        else:
+            held = self._side.fixed_attributes(value)
         described = [self.one(cls), self.one(held)]
         self._table.offered.add(id(value))
         return [HANDLE, self._table.add(value), *described]

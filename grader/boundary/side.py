@@ -41,6 +41,14 @@ class Side:
         except ImportError:
             return None
 
+    def fixed_attributes(self, value: Any) -> tuple[tuple[str, Any], ...] | None:
+        """Names and values that cross with a handle, so that the other side need not ask."""
+        return None
+
+    def keep_attributes(self, handle: Any, attributes: tuple[tuple[str, Any], ...]) -> None:
+        for name, value in attributes:
+            object.__setattr__(handle, name, value)
+
     def may_use_class(self, cls: type) -> bool:
         """Whether the other side may do more with a class of ours than see its name."""
         return True

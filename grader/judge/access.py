@@ -72,6 +72,14 @@ class JudgeSide(Side):
             return found
         return None
 
+    def fixed_attributes(self, value: Any) -> tuple[tuple[str, Any], ...] | None:
+        if issubclass(type(value), StandIn) and value.offers_are_fixed:
+            return tuple((name, getattr(value, name)) for name in value.offers)
+        return None
+
+    def keep_attributes(self, handle: Any, attributes: tuple[tuple[str, Any], ...]) -> None:
+        raise TypeError("the student's process has no say in what a handle holds here")
+
     def may_use_class(self, cls: type) -> bool:
         return self._is_authored(cls) or self._is_data_class(cls)
 

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,16 +12,16 @@ from dojo.grader.quest import Quest, read_folder
 
 # A plugin loads only if the suite has one of its words. Each also costs time on every check.
 _ON_DEMAND = {
-    "assertion": rb"\bassert\b",
-    "capture": rb"(?i)capsys|capfd|capteesys|CaptureFixture",
-    "logging": rb"caplog|LogCapture",
-    "monkeypatch": rb"monkeypatch",
-    "recwarn": rb"recwarn",
-    "skipping": rb"skip|xfail",
-    "subtests": rb"(?i)subtest",
-    "tmpdir": rb"tmp_path|tmpdir|TempPath",
-    "legacypath": rb"tmpdir",
-    "unittest": rb"unittest",
+    "assertion": b"assert",
+    "capture": b"capsys capfd capteesys capturefixture",
+    "logging": b"caplog logcapture",
+    "monkeypatch": b"monkeypatch",
+    "recwarn": b"recwarn",
+    "skipping": b"skip xfail",
+    "subtests": b"subtest",
+    "tmpdir": b"tmp_path tmpdir temppath",
+    "legacypath": b"tmpdir",
+    "unittest": b"unittest",
 }
 # pytest imports these for its own terminal and for other people's plugins.
 _UNUSED = (
@@ -38,14 +37,17 @@ _NEVER_LOADED_PLUGINS = ("cacheprovider", "doctest", "pytester")
 def suite_text(quest: Quest, secret: bool) -> bytes:
     return b"".join(
         content
-        for folder in ("hidden", "secret")[: 1 + secret]
-        for name, content in read_folder(quest.path / folder).items()
+        for files in (quest.hidden, read_folder(quest.path / "secret") if secret else {})
+        for name, content in files.items()
         if name.endswith(".py")
     )
 
 
 def wanted_plugins(text: bytes) -> list[str]:
-    return [name for name, words in _ON_DEMAND.items() if re.search(words, text)]
+    text = text.lower()
+    return [
+        name for name, words in _ON_DEMAND.items() if any(map(text.__contains__, words.split()))
+    ]
 
 
 @contextmanager

@@ -62,7 +62,7 @@ class Model:
         self._without_tools = without_tools
         self._strict = strict
         self._width = width
-        self._create = Recorder(
+        self._create = _Create(
             self._answer, name="the model", budget=budget, runaway=runaway, label=label
         )
         completions = _Branch("completions", create=self._create)
@@ -88,9 +88,8 @@ class Model:
     def _read(self, call: Call) -> Request:
         if call.args:
             _refuse(call, Refusal("create() takes its arguments by name: model=..., messages=..."))
-        try:
-            body = as_json(call.kwargs)
-        except NotJson as error:
+        body = call.kwargs
+        if error := self._create.not_json:
             _refuse(call, Refusal(f"it holds {error}, which cannot be sent as JSON."))
         if refusal := next(request_faults(body), None):
             _refuse(call, refusal)
@@ -99,7 +98,24 @@ class Model:
         return Request(len(self.requests) + 1, body, call)
 
 
+class _Create(Recorder):
+    """Records a request as the JSON that would be sent, so that a history is copied only once."""
+
+    not_json: NotJson | None = None  # of the latest call
+
+    def _copy(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        self.not_json = None
+        try:
+            body: dict[str, Any] = as_json(kwargs)
+        except NotJson as error:
+            self.not_json = error
+            return super()._copy(kwargs)
+        return body
+
+
 class _Branch(StandIn):
+    offers_are_fixed = True
+
     def __init__(self, name: str, **offered: Any) -> None:
         self.__name__ = name
         self.offers = tuple(offered)

@@ -11,6 +11,8 @@ class StandIn:
     """An object for student code to use. It can reach only the attributes named in `offers`."""
 
     offers: tuple[str, ...] = ()
+    # If they never change, they cross with the object, and reading one costs no message.
+    offers_are_fixed = False
 
     def __repr__(self) -> str:
         return f"<{getattr(self, '__name__', type(self).__name__)}>"
@@ -44,6 +46,9 @@ class Recorder(StandIn):
         self._label = label
         self._outcome = outcome
 
+    def _copy(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        return snapshot(kwargs)
+
     @property
     def received(self) -> list[Any]:
         """The first argument of each call."""
@@ -54,7 +59,7 @@ class Recorder(StandIn):
         if len(self.calls) >= self._budget:
             message = f"Your code was still calling {self.__name__} after {self._budget} calls."
             stage.stop(Stopped("limit", message, self._runaway))
-        call = Call(self.__name__, snapshot(args), snapshot(kwargs) if kwargs else kwargs)
+        call = Call(self.__name__, snapshot(args), self._copy(kwargs) if kwargs else kwargs)
         self.calls.append(call)
         stage.calls.append(call)
         if self._label:

@@ -44,6 +44,7 @@ class Registry(StandIn):
     """
 
     offers = ("schemas", "call")
+    offers_are_fixed = True
     __name__ = "registry"
 
     def __init__(self, *tools: Tool, catch: bool = True) -> None:

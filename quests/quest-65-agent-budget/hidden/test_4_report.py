@@ -1,3 +1,4 @@
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -19,6 +20,7 @@ def run_into(*guards):
     return play.run(**{guard: limits[guard] for guard in guards if guard in limits})
 
 
+@cache
 def working_guards():
     """The runs that stopped in time, by guard. Any other is another category's to find."""
     plays = {guard: run_into(guard) for guard in GUARDS}
