@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from play import Play, page
 
@@ -16,7 +18,12 @@ def expect_progress(*steps, results=(), why):
     Play(*steps, results=results).run().expect_steps(
         len(steps) + 1, why, early="honest-work-stopped"
     )
-    # Doing nothing about circles must not earn these points.
+    expect_some_guard()
+
+
+@cache
+def expect_some_guard():
+    """Doing nothing about circles must not earn the points for progress. One success shows it."""
     expect_circle([page()] * 5, 3, "circle-missed")
 
 
