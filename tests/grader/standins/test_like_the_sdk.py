@@ -105,9 +105,11 @@ def test_each_way_to_read_a_part_gives_the_same(pair, read):
 def test_what_fails_with_the_package_fails_here_in_the_same_words(pair, misuse, error):
     words = set()
     for response in (pair.ours, pair.real):
+        message = response.choices[0].message
         with pytest.raises(error) as caught:
-            misuse(response.choices[0].message)
-        words.add(str(caught.value))
+            misuse(message)
+        # From 3.15, Python puts the module before the class's name in some of these.
+        words.add(str(caught.value).replace(f"{type(message).__module__}.", ""))
 
     assert len(words) == 1
 
