@@ -28,6 +28,7 @@ class Channel:
         self._outgoing = outgoing
         self._max_bytes = max_bytes
         self._unread = b""
+        self._latest = [b""]  # what the last read brought
         self._pack = msgpack.Packer(
             default=_pack_int, unicode_errors="surrogatepass", buf_size=4096
         ).pack
@@ -63,18 +64,26 @@ class Channel:
             timestamp=2,
         )
 
+    @property
+    def is_reading(self) -> bool:
+        """Whether a read has begun and has brought nothing yet. A signal's handler may ask."""
+        return not self._latest
+
     def close(self) -> None:
         close(self._incoming)
         close(self._outgoing)
 
     def _read(self, size: int = _LATER_READS) -> bytes:
+        latest = self._latest
+        latest.clear()
         try:
-            data = read(self._incoming, size)
+            # One C call, so that no handler runs when the bytes are in neither the pipe nor here.
+            latest.extend(map(read, (self._incoming,), (size,)))
         except OSError:
-            data = b""
-        if not data:
+            raise Closed from None
+        if not latest[0]:
             raise Closed
-        return data
+        return latest[0]
 
 
 def _pack_int(number: int) -> Any:

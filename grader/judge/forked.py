@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from io import FileIO
 from os import listdir, pread
 from pathlib import Path
+from select import POLLIN, poll
 
 from dojo.grader.boundary.channel import Channel
 from dojo.grader.errors import GraderFault
@@ -47,7 +48,7 @@ class Nursery:
         finally:
             os.close(their_incoming)
             os.close(their_outgoing)
-        return ForkedProcess(Channel(incoming, outgoing, max_message_bytes), folder)
+        return ForkedProcess(Channel(incoming, outgoing, max_message_bytes), incoming, folder)
 
     @contextmanager
     def on_one_core(self) -> Iterator[None]:
@@ -67,7 +68,9 @@ class Nursery:
 
 
 class ForkedProcess:
-    def __init__(self, channel: Channel, folder: Path) -> None:
+    def __init__(self, channel: Channel, incoming: int, folder: Path) -> None:
+        self._pipe = poll()
+        self._pipe.register(incoming, POLLIN)
         self._folder = str(folder)
         self.channel = channel
         self._pid, self.confined = await_greeting(channel)
@@ -86,9 +89,15 @@ class ForkedProcess:
             cpu_seconds=(int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
             memory_bytes=int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
             threads=int(fields[17]),
-            runnable=fields[0] == b"R" or (fields[17] != b"1" and self._a_thread_is_runnable()),
+            runnable=fields[0] == b"R"
+            or (fields[17] != b"1" and self._a_thread_is_runnable())
+            or self._awaits_an_answer(),
             unnamed_bytes=unnamed_bytes(self._pid, self._folder),
         )
+
+    def _awaits_an_answer(self) -> bool:
+        """It has spoken, and sleeps only until the judge gets a core."""
+        return not self.channel.is_reading or bool(self._pipe.poll(0))
 
     def _a_thread_is_runnable(self) -> bool:
         with suppress(OSError):

@@ -18,7 +18,7 @@ class Usage(NamedTuple):
     cpu_seconds: float
     memory_bytes: int
     threads: int
-    runnable: bool  # known to be waiting for a core rather than asleep
+    runnable: bool  # known to be waiting for a core or for the judge, rather than asleep
     unnamed_bytes: int = 0  # in files that it has removed and still holds
 
 

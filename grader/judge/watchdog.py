@@ -17,8 +17,8 @@ from dojo.grader.sandbox.support import must_spawn
 from dojo.grader.standins.stage import Stopped
 
 TICK = 0.025
-# A process that has spoken since the last look is more likely to be waiting for a judge that the
-# machine is too busy to run, than asleep of its own accord.
+# A process that has spoken since the last look may be waiting for a judge that the machine is too
+# busy to run. Only a forked one can tell us so, and a verdict should be the same on every system.
 _TALKING_TICK = TICK / 10
 _MB = 1024 * 1024
 # Loading may import a large package, which no check should be charged for.

@@ -14,7 +14,8 @@ CHECKS = """
     def test_talk():
         assert talk(lambda: 1) == 1500
     """
-LIMITS = "limits = {wait_seconds = 0.2}"
+# So short that a few wrong looks by the watchdog are enough to fail.
+LIMITS = "limits = {wait_seconds = 0.03}"
 # It ends when its input closes, and in any case after a minute.
 SPIN = """
 import os, select, time
@@ -44,6 +45,22 @@ def test_many_calls_on_a_crowded_core_pass(tmp_path):
 
 def test_short_sleeps_between_calls_add_up(tmp_path):
     source = problem("import time\ndef talk(f):\n    while f(): time.sleep(0.02)")
+    with Grader(make_quest(tmp_path, CHECKS, LIMITS)) as grader:
+        [check] = grader.grade(source, 1).checks
+
+    assert check.status == "timeout"
+    assert "waiting" in check.message
+
+
+def test_sleep_after_half_a_message_counts(tmp_path):
+    source = problem(
+        """
+import os, time
+def talk(f):
+    os.write(f._dojo_peer.channel._outgoing, b"\\0\\0")
+    time.sleep(60)
+"""
+    )
     with Grader(make_quest(tmp_path, CHECKS, LIMITS)) as grader:
         [check] = grader.grade(source, 1).checks
 
