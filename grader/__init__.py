@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dojo.grader.judge.debugger import debug_check
     from dojo.grader.judge.pool import Pool, usable_cores
     from dojo.grader.judge.starting import start_a_judge_early
+    from dojo.grader.language import ENGLISH, LANGUAGES, _, ngettext, spoken
     from dojo.grader.processes.ending import end_with_children
     from dojo.grader.quest.bundle import (
         MAX_BUNDLE_BYTES,
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from dojo.grader.quest.solutions import Solutions, read_solutions
     from dojo.grader.quest.source import source_text
     from dojo.grader.quest.translations import (
-        ENGLISH,
         check_titles,
         language_tag,
         read_lesson,
@@ -61,6 +61,7 @@ _NAMES = {
     "judge.debugger": "debug_check",
     "judge.pool": "Pool usable_cores",
     "judge.starting": "start_a_judge_early",
+    "language": "ENGLISH LANGUAGES _ ngettext spoken",
     "processes.ending": "end_with_children",
     "quest.bundle": "MAX_BUNDLE_BYTES digest_of extract pack unpack",
     "quest.catalog": "BUNDLED find_quest match_id quest_folders",
@@ -72,7 +73,7 @@ _NAMES = {
     "quest.packages": "missing_packages require_packages",
     "quest.scaffold": "student_files",
     "quest.solutions": "Solutions read_solutions",
-    "quest.translations": "ENGLISH check_titles language_tag read_lesson read_phrases",
+    "quest.translations": "check_titles language_tag read_lesson read_phrases",
     "report.common_mistakes": "COMMON_MISTAKES common_mistake_phrases",
     "report.model": "Check Frame Report Step",
     "report.page": "MAX_LINES_SHOWN",

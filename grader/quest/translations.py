@@ -17,10 +17,10 @@ import msgspec
 from msgspec import Struct
 
 from dojo.grader.errors import QuestFault
+from dojo.grader.language import ENGLISH
 from dojo.grader.quest.folder import Quest
 from dojo.grader.quest.manifest import Choice, Manifest, Mistake, Question, line_of
 
-ENGLISH = "en"
 _STAMP = re.compile(r"\A<!--\s*english:\s*(\w+)\s*-->\n*")
 _NO_HASH = (
     "This file is named like a translation, but has no hash. If it is a copy or your notes, move "

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0003"
+REVISION = "0006"
 MAX_ID = 2**31 - 1
 UNNAMED_TEACHER = "Teacher"  # who holds a link or a token that was made for nobody in particular
 

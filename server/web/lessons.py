@@ -11,14 +11,12 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from dojo.grader import ENGLISH, QuestFault, language_tag, read_lesson
+from dojo.grader import ENGLISH, LANGUAGES, QuestFault, language_tag, read_lesson
 from dojo.server.courses.quests import ClassQuest, open_release
 from dojo.server.errors import Refused
 from dojo.server.site import site
 from dojo.server.store.database import Database
 from dojo.server.web.source import coloured
-
-LANGUAGE_NAMES = {"en": "English", "th": "ไทย", "zh-Hans": "简体中文", "zh-Hant": "繁體中文"}
 
 
 class Lesson(NamedTuple):
@@ -36,7 +34,7 @@ def lesson_of(quest: ClassQuest) -> Lesson:
     wishes = map(language_tag, [*request.args.getlist("lang"), *request.accept_languages.values()])
     tags = (tag for wish in wishes for tag in (wish, wish.partition("-")[0]))
     lang = next((tag for tag in tags if tag in versions), ENGLISH)
-    return Lesson(versions[lang], lang, {tag: LANGUAGE_NAMES.get(tag, tag) for tag in versions})
+    return Lesson(versions[lang], lang, {tag: LANGUAGES.get(tag, tag) for tag in versions})
 
 
 @lru_cache(maxsize=100)

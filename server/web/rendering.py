@@ -12,7 +12,7 @@ from flask.sansio.app import App
 from flask_wtf.csrf import generate_csrf
 from jinja2 import StrictUndefined
 
-from dojo.grader import install_command
+from dojo.grader import _, install_command, ngettext
 from dojo.server.courses.quests import ClassQuest
 from dojo.server.courses.terms import DAY, state_of
 from dojo.server.grading.wording import counted, worth_in_words
@@ -41,6 +41,8 @@ def show(template: str, /, **values: Any) -> str:
 
 def prepare_templates(app: App) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.add_extension("jinja2.ext.i18n")
+    app.jinja_env.install_gettext_callables(_, ngettext, newstyle=True)  # type: ignore[attr-defined]
     app.jinja_env.globals.update(
         url=url,
         url_in=url_in,
