@@ -47,11 +47,12 @@ if TYPE_CHECKING:
         read_lesson,
         read_phrases,
     )
-    from dojo.grader.report.common_mistakes import COMMON_MISTAKES, common_mistake_phrases
+    from dojo.grader.report.common_mistakes import COMMON_MISTAKES
     from dojo.grader.report.model import Check, Frame, Report, Step
-    from dojo.grader.report.page import MAX_LINES_SHOWN
+    from dojo.grader.report.page import MAX_LINES_SHOWN, report_page, with_code
     from dojo.grader.report.score import without_secret_checks
     from dojo.grader.report.spreadsheet import BYTE_ORDER_MARK, csv_line
+    from dojo.grader.report.translating import Translator, translate_report, translator
     from dojo.grader.sandbox.support import unavailable_reason
 
 _NAMES = {
@@ -74,12 +75,13 @@ _NAMES = {
     "quest.scaffold": "student_files",
     "quest.solutions": "Solutions read_solutions",
     "quest.translations": "check_titles language_tag read_lesson read_phrases",
-    "report.common_mistakes": "COMMON_MISTAKES common_mistake_phrases",
+    "report.common_mistakes": "COMMON_MISTAKES",
     "report.model": "Check Frame Report Step",
-    "report.page": "MAX_LINES_SHOWN",
+    "report.page": "MAX_LINES_SHOWN report_page with_code",
     "quest.source": "source_text",
     "report.score": "without_secret_checks",
     "report.spreadsheet": "BYTE_ORDER_MARK csv_line",
+    "report.translating": "Translator translate_report translator",
     "sandbox.support": "unavailable_reason",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

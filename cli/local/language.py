@@ -4,21 +4,11 @@ import locale
 import os
 import re
 import sys
-from collections.abc import Callable
 
-from msgspec.structs import replace
-
+from dojo import grader
 from dojo.cli.local.encoding import can_show
 from dojo.cli.local.settings import load_settings
-from dojo.grader import (
-    DojoError,
-    Quest,
-    Report,
-    check_titles,
-    common_mistake_phrases,
-    language_tag,
-    read_phrases,
-)
+from dojo.grader import ENGLISH, DojoError, Quest, Translator, check_titles, language_tag
 
 _NAMES = {"english": "en", "thai": "th", "chinese": "zh"}
 
@@ -39,33 +29,12 @@ def checked_language(name: str) -> str:
     return tag
 
 
-def translator(quest: Quest, lang: str) -> Callable[[str], str]:
-    """Gives the translation of one of the quest's texts, or the English if there is none."""
-    phrases = common_mistake_phrases(lang) | read_phrases(quest, lang)
+def translator(quest: Quest, lang: str) -> Translator:
+    """The grader's translator, if this terminal can show the language."""
+    translate = grader.translator(quest, lang)
     # English is more use than a row of escapes.
-    if not can_show("".join(phrases.values())):
-        phrases = {}
-    return lambda text: phrases.get(text, text)
-
-
-def translate_report(report: Report, translate: Callable[[str], str]) -> Report:
-    checks = [
-        replace(
-            check,
-            title=_translate_title(check.title, translate),
-            hint=translate(check.hint),
-            mistake_title=translate(check.mistake_title),
-        )
-        for check in report.checks
-    ]
-    titles = {name: translate(title) for name, title in report.mistake_titles.items()}
-    return replace(
-        report,
-        title=translate(report.title),
-        error_hint=translate(report.error_hint),
-        checks=checks,
-        mistake_titles=titles,
-    )
+    shows = can_show("".join(translate.phrases.values()))
+    return translate if shows else grader.translator(quest, ENGLISH)
 
 
 def in_english(words: str, quest: Quest, lang: str) -> str:
@@ -79,14 +48,6 @@ def in_english(words: str, quest: Quest, lang: str) -> str:
             next_step="Give more of the title, or a category.",
         )
     return next(iter(titles), words)
-
-
-def _translate_title(title: str, translate: Callable[[str], str]) -> str:
-    """The title of a parametrized check ends with its case, which stays as it is."""
-    case = re.search(r" \[.*\]$", title)
-    if case and translate(title) == title:
-        return translate(title[: case.start()]) + case[0]
-    return translate(title)
 
 
 def _system_language() -> str:

@@ -4,11 +4,11 @@ from string import ascii_lowercase
 
 import click
 
-from dojo.cli.local.language import translate_report, translator
+from dojo.cli.local.language import translator
 from dojo.cli.screens.audit import counted
 from dojo.cli.screens.layout import Lines, one_line, shown, wrap
 from dojo.cli.screens.report import next_step_lines, report_lines
-from dojo.grader import Files, Quest, Report, for_students, read_folder
+from dojo.grader import Files, Quest, Report, for_students, read_folder, translate_report
 
 _DATA_LINES = 10
 _RUNNER = "_runner.py"

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from dojo.cli.backend import Listing
 from dojo.cli.local.hints import next_hint, remember
-from dojo.cli.local.language import translate_report
 from dojo.cli.local.workspace import Workspace, relative_path
 from dojo.cli.screens.full_screen import SCROLLS, Display, full_screen
 from dojo.cli.screens.hints import hint_lines
@@ -22,7 +21,7 @@ from dojo.cli.steps import begin, following_quest, what_a_pass_reached
 from dojo.cli.watch.keys import read_keys, single_keys
 from dojo.cli.watch.saves import POLL_SECONDS
 from dojo.cli.watch.watcher import Watcher, watching
-from dojo.grader import DojoError, Files, Report, new_seed, require_packages
+from dojo.grader import DojoError, Files, Report, new_seed, require_packages, translate_report
 
 KEYS = "h hint   l lesson   r result   s submit   n next quest   q quit"
 SLOW_SECONDS = 0.2  # after which a run says that it is still going

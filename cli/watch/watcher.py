@@ -7,13 +7,13 @@ from contextlib import closing
 
 from dojo.cli.local.cache import is_copy, open_quest
 from dojo.cli.local.hints import remember
-from dojo.cli.local.language import translate_report, translator
+from dojo.cli.local.language import translator
 from dojo.cli.local.workspace import Workspace, enclosing_workspace
 from dojo.cli.screens.layout import say, show
 from dojo.cli.screens.output import print_json
 from dojo.cli.screens.report import report_lines
 from dojo.cli.watch.saves import POLL_SECONDS, Saves
-from dojo.grader import DojoError, Files, Grader, Report, new_seed
+from dojo.grader import DojoError, Files, Grader, Report, new_seed, translate_report
 
 # Stopping a run also ends the warm judge, and a new one takes about this long to start.
 _WORTH_STOPPING_SECONDS = 0.5

@@ -1,16 +1,20 @@
 """A report as one HTML file that loads nothing else."""
 
+import re
 from functools import cache
 from importlib.resources import files as package_files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from dojo.grader.language import _, ngettext, spoken
 from dojo.grader.quest.folder import Files
 from dojo.grader.quest.source import source_text
 from dojo.grader.report.model import Report
 
 MAX_LINES_SHOWN = 2000
+# A value in quotes is matched only to be passed over: its backticks are the student's own.
+_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<!`)`([^`\n]++)`(?!`)')
 
 
 def report_page(
@@ -24,6 +28,16 @@ def report_page(
     ]
     page = page_template("feedback/page.html")
     return page.render(report=report, sources=sources, student=student, note=note)
+
+
+def with_code(text: str) -> Markup:
+    """A hint or a message as HTML, with what stands between backticks as code."""
+    parts, done = [], 0
+    for found in _CODE.finditer(text):
+        if found[1]:
+            parts += [escape(text[done : found.start()]), Markup("<code>%s</code>") % found[1]]
+            done = found.end()
+    return Markup().join([*parts, text[done:]])
 
 
 def _lines(content: bytes) -> list[str]:
@@ -43,7 +57,11 @@ def page_template(name: str) -> Template:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n"],
     )
+    environment.install_gettext_callables(_, ngettext, newstyle=True)  # type: ignore[attr-defined]
+    environment.filters["with_code"] = with_code
+    environment.globals["spoken"] = spoken
     css = package_files("dojo.templates").joinpath("report.css").read_text(encoding="utf-8")
     return environment.get_template(
         name,

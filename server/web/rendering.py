@@ -12,7 +12,7 @@ from flask.sansio.app import App
 from flask_wtf.csrf import generate_csrf
 from jinja2 import StrictUndefined
 
-from dojo.grader import _, install_command, ngettext
+from dojo.grader import _, install_command, ngettext, with_code
 from dojo.server.courses.quests import ClassQuest
 from dojo.server.courses.terms import DAY, state_of
 from dojo.server.grading.wording import counted, worth_in_words
@@ -65,6 +65,7 @@ def prepare_templates(app: App) -> None:
     app.jinja_env.filters.update(
         date=_date, ago=_ago, moment_field=moment_field, figure=_figure, counted=counted
     )
+    app.jinja_env.filters["with_code"] = with_code
 
 
 @blueprint.get("/static/<any('site.css', 'icon.svg'):name>")

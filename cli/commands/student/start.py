@@ -15,7 +15,7 @@ def command(name: str | None) -> None:
     Example: dojo start 63
     """
     from dojo.cli.local.hints import remember
-    from dojo.cli.local.language import translate_report, translator
+    from dojo.cli.local.language import translator
     from dojo.cli.local.workspace import enclosing_workspace
     from dojo.cli.screens.layout import say, show
     from dojo.cli.screens.lessons import lesson_lines
@@ -23,6 +23,7 @@ def command(name: str | None) -> None:
     from dojo.cli.screens.work import show_way_in, terms_lines
     from dojo.cli.source import current_backend
     from dojo.cli.steps import begin, following_quest
+    from dojo.grader import translate_report
 
     lang = language()
     if name:

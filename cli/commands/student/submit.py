@@ -22,7 +22,7 @@ def command(name: str | None, as_json: bool) -> None:
 
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.hints import remember
-    from dojo.cli.local.language import translate_report, translator
+    from dojo.cli.local.language import translator
     from dojo.cli.screens.layout import say, show, wrap
     from dojo.cli.screens.output import print_json
     from dojo.cli.screens.report import report_lines
@@ -30,7 +30,7 @@ def command(name: str | None, as_json: bool) -> None:
     from dojo.cli.screens.work import receipt_lines
     from dojo.cli.source import current_backend
     from dojo.cli.steps import what_a_pass_reached
-    from dojo.grader import grade, new_seed
+    from dojo.grader import grade, new_seed, translate_report
 
     workspace = chosen_workspace(name)
     quest, files = workspace.quest, workspace.files()

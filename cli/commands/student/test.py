@@ -47,10 +47,11 @@ def command(
     """
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.hints import remember
-    from dojo.cli.local.language import in_english, translate_report, translator
+    from dojo.cli.local.language import in_english, translator
     from dojo.cli.screens.layout import show
     from dojo.cli.screens.output import print_json
     from dojo.cli.screens.report import debugger_lines, next_step_lines, report_lines
+    from dojo.grader import translate_report
 
     if debug and as_json:
         raise click.UsageError("Use --debug or --json, not both.")

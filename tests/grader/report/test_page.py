@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 import pytest
 
 from dojo.grader.report.model import Category, Check, Frame, Report, Step
-from dojo.grader.report.page import report_page
+from dojo.grader.report.page import report_page, with_code
 
 TEXT = '"><img src=x onerror=alert(1)>'
 
@@ -65,3 +65,16 @@ def test_the_wrong_value_and_the_crashing_line_are_marked():
     assert "write(<mark>&#34;initial&#34;</mark>)" in page
     assert "expected more" in page
     assert '<code class="report-wrong">boom()' in page
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("Use `a < b`, not `<b>`.", "Use <code>a &lt; b</code>, not <code>&lt;b&gt;</code>."),
+        ('Write `x["a"]`.', "Write <code>x[&#34;a&#34;]</code>."),
+        ('It is "run `ls`".', "It is &#34;run `ls`&#34;."),
+        ("Delete ```python and ``` <i>", "Delete ```python and ``` &lt;i&gt;"),
+    ],
+)
+def test_backticks_are_code_except_in_a_value(text, html):
+    assert with_code(text) == html
