@@ -6,12 +6,14 @@ from typing import Any
 
 import jinja2
 
+from dojo.grader import _, ngettext
+
 FOLDER = Path(__file__).parent
 
 
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
@@ -19,6 +21,14 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    add_gettext(environment)
+    return environment
+
+
+def add_gettext(environment: jinja2.Environment) -> None:
+    """Give templates `_` and `ngettext`, which follow the reader's language."""
+    environment.add_extension("jinja2.ext.i18n")
+    environment.install_gettext_callables(_, ngettext, newstyle=True)  # type: ignore[attr-defined]
 
 
 def render(template: str, /, **values: Any) -> str:

@@ -1,8 +1,9 @@
-"""dojo's own words in the reader's language, through gettext."""
+"""dojo's own words in the reader's language, through gettext. docs/languages.md has the rules."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,27 +11,48 @@ if TYPE_CHECKING:
 
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "th": "ไทย", "zh-Hans": "简体中文", "zh-Hant": "繁體中文"}
-CATALOGS = Path(__file__).with_name("catalogs")
+# `reports` has the text that a Report can hold, and `dojo` all the rest.
+DOMAINS = ("dojo", "reports")
 
 # Each of a server's threads has a reader of its own.
 spoken: ContextVar[str] = ContextVar("spoken", default=ENGLISH)
 
 
+@contextmanager
+def speaking(lang: str) -> Iterator[None]:
+    """Use another language for a while, such as English for what is stored."""
+    token = spoken.set(lang)
+    try:
+        yield
+    finally:
+        spoken.reset(token)
+
+
 def _(english: str) -> str:
     lang = spoken.get()
-    return english if lang == ENGLISH else _catalog(lang).gettext(english)
+    # gettext answers an empty text with the catalog's header.
+    return english if lang == ENGLISH or not english else _catalogs(lang).gettext(english)
 
 
 def ngettext(one: str, several: str, count: int) -> str:
-    return _catalog(spoken.get()).ngettext(one, several, count)
+    lang = spoken.get()
+    if lang == ENGLISH:
+        return one if count == 1 else several
+    return _catalogs(lang).ngettext(one, several, count)
+
+
+def N_(english: str) -> str:
+    """Put a text in the catalogs, to be translated later, where it is shown."""
+    return english
 
 
 @cache
-def _catalog(lang: str) -> "NullTranslations":
+def _catalogs(lang: str) -> "NullTranslations":
     import gettext
+    from pathlib import Path
 
-    path = CATALOGS / f"{lang}.mo"
-    if lang not in LANGUAGES or not path.is_file():
-        return gettext.NullTranslations()
-    with path.open("rb") as file:
-        return gettext.GNUTranslations(file)
+    catalogs = gettext.NullTranslations()
+    for domain in DOMAINS if lang in LANGUAGES else ():
+        with (Path(__file__).with_name("catalogs") / lang / f"{domain}.mo").open("rb") as file:
+            catalogs.add_fallback(gettext.GNUTranslations(file))
+    return catalogs

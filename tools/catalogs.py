@@ -1,0 +1,123 @@
+"""Bring the gettext catalogs up to date with the source, and compile them.
+
+    python tools/catalogs.py [DOMAIN]
+
+It then lists the texts that still need a translation, each with the file that says it.
+"""
+
+import io
+import sys
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
+
+from dojo.grader.language import DOMAINS, ENGLISH, LANGUAGES
+
+ROOT = Path(__file__).resolve().parent.parent
+CATALOGS = ROOT / "grader" / "language" / "catalogs"
+TRANSLATED = [lang for lang in LANGUAGES if lang != ENGLISH]
+
+_IN_REPORTS = ("report", "judge", "standins", "processes", "boundary", "sandbox")
+_KEYWORDS = {"_": None, "N_": None, "gettext": None, "ngettext": (1, 2)}
+_SOURCES = {
+    "python": ["cli/**/*.py", "grader/**/*.py", "server/**/*.py"],
+    "jinja2.ext:babel_extract": ["templates/**/*.html", "templates/student/*.j2"],
+}
+# A header needs dates. Real ones would change each catalog on each run.
+_DATE = datetime(2027, 1, 1, tzinfo=UTC)
+
+# A text, or its singular and plural.
+English = str | tuple[str, ...]
+
+
+@cache
+def marked() -> dict[str, dict[English, str]]:
+    """Each domain's texts, with the first file that says each."""
+    texts: dict[str, dict[English, str]] = {domain: {} for domain in DOMAINS}
+    for method, patterns in _SOURCES.items():
+        for path in sorted(path for pattern in patterns for path in ROOT.glob(pattern)):
+            name = path.relative_to(ROOT)
+            is_report = name.parts[0] == "grader" and name.parts[1] in _IN_REPORTS
+            found = extract_from_file(method, path, _KEYWORDS, options={"silent": "false"})
+            for _line, english, _comments, _context in found:
+                texts["reports" if is_report else "dojo"].setdefault(english, name.as_posix())
+    return texts
+
+
+def read(lang: str, domain: str) -> Catalog:
+    path = CATALOGS / lang / f"{domain}.po"
+    return (
+        read_po(io.BytesIO(path.read_bytes()), abort_invalid=True) if path.exists() else Catalog()
+    )
+
+
+def updated(lang: str, domain: str) -> Catalog:
+    """The texts that are marked now, with the translations that they already have."""
+    old = read(lang, domain)
+    catalog = Catalog(
+        locale=lang.replace("-", "_"),
+        header_comment=f"# Model-translated. After an edit, run: python tools/catalogs.py {domain}",
+        project="dojo",
+        version=domain,
+        msgid_bugs_address=" ",
+        creation_date=_DATE,
+        revision_date=_DATE,
+        last_translator="model-translated",
+        language_team="none",
+        fuzzy=False,
+    )
+    for english in sorted(marked()[domain], key=_singular):
+        known = old.get(english)
+        same = known is not None and known.id == english
+        catalog.add(english, known.string if same else None, flags=known.flags if same else ())
+    return catalog
+
+
+def untranslated(catalog: Catalog) -> list[English]:
+    return [
+        entry.id
+        for entry in catalog
+        if entry.id and (entry.fuzzy or not entry.string or not all(entry.string))
+    ]
+
+
+def compiled(catalog: Catalog) -> bytes:
+    content = io.BytesIO()
+    write_mo(content, catalog)
+    return content.getvalue()
+
+
+def save(catalog: Catalog, lang: str, domain: str) -> None:
+    path = CATALOGS / lang / f"{domain}.po"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        write_po(file, catalog, width=0, no_location=True)
+    path.with_suffix(".mo").write_bytes(compiled(read(lang, domain)))
+
+
+def _singular(english: English) -> str:
+    return english if isinstance(english, str) else english[0]
+
+
+def main(domains: list[str]) -> None:
+    if not set(domains) <= set(DOMAINS):
+        sys.exit(f"The domains are: {', '.join(DOMAINS)}")
+    for domain in domains or DOMAINS:
+        lacking: dict[English, list[str]] = {}
+        for lang in TRANSLATED:
+            catalog = updated(lang, domain)
+            save(catalog, lang, domain)
+            for english in untranslated(catalog):
+                lacking.setdefault(english, []).append(lang)
+        for english, path in marked()[domain].items():
+            if english in lacking:
+                print(f"{path}: no {', '.join(lacking[english])} for {english!r}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
