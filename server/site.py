@@ -1,11 +1,12 @@
 """What the pages and the API of one server process share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from flask import current_app, g
 
+from dojo.server.grading.runs import Runs
 from dojo.server.grading.verdicts import Verdicts
 from dojo.server.people.accounts import WrongTries
 from dojo.server.people.students import Student
@@ -21,6 +22,11 @@ class Site:
     wake: Callable[[], None] = lambda: None
     tries: WrongTries = field(default_factory=WrongTries)
     verdicts: Verdicts = field(default_factory=Verdicts)
+    hide: Sequence[Path] = ()  # further folders that a run's code may not read
+    runs: Runs = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.runs = Runs(self.db, self.cache, self.hide)
 
 
 def site() -> Site:

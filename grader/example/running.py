@@ -1,7 +1,8 @@
 """Having a judge play a quest's example, and asking a real model on its behalf."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -57,13 +58,14 @@ def run_example(
     real: RealModel | None,
     on_heading: Callable[[str], None] = lambda _: None,
     on_step: Callable[[Step], None] = lambda _: None,
+    hide: Iterable[Path] = (),
 ) -> Showing:
     """Without a `real` model, the example's SCRIPT is played."""
     if not (quest.path / EXAMPLE).is_file():
         raise DojoError(f"{quest.id} has no example to run.", "Run its checks with: dojo test")
     news = _News(real, on_heading, on_step)
     example = {**caps._asdict(), "model": real.name if real else ""}
-    with Grader(quest, once=True, example=example, listener=news.hear) as grader:
+    with Grader(quest, hide=hide, once=True, example=example, listener=news.hear) as grader:
         report = grader.grade(files, seed=0)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:

@@ -43,12 +43,14 @@ class _Lane:
 
 
 class Pool:
-    """Its judges run the secret checks too. Any thread may use it.
+    """Its judges run the `secret` checks too. Any thread may use it.
 
     `size` is how many gradings run at once; by default, one for each core.
     """
 
-    def __init__(self, size: int | None = None, hide: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, size: int | None = None, hide: Iterable[Path] = (), *, secret: bool = True
+    ) -> None:
         cores = usable_cores()
         self.size = size or len(cores)
         # Pinning is faster, but two pools that each took some cores would take the same ones.
@@ -56,7 +58,7 @@ class Pool:
             _Lane(cores[n] if self.size == len(cores) else None) for n in range(self.size)
         ]
         self._busy: set[Grader] = set()
-        self._hide = list(hide)
+        self._hide, self._secret = list(hide), secret
         self._changed = threading.Condition()
         self._is_closed = False
         self._threads = ThreadPoolExecutor(self.size)
@@ -118,7 +120,10 @@ class Pool:
     def _warm(self, lane: _Lane, quest: Quest) -> Grader:
         if quest.path not in lane.warm:
             lane.trim(keep=_WARM_QUESTS - 1)
-            lane.warm[quest.path] = Grader(quest, secret=True, hide=self._hide, cpu=lane.cpu), 0
+            lane.warm[quest.path] = (
+                Grader(quest, secret=self._secret, hide=self._hide, cpu=lane.cpu),
+                0,
+            )
         with self._changed:
             if self._is_closed:
                 raise GraderFault("Grading was stopped.")

@@ -1,7 +1,7 @@
 """A quest: a folder with a manifest, a lesson, starter files and checks."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -81,9 +81,8 @@ class Quest:
 
     def starter(self) -> Files:
         """The student's files before any work: `starter.py`, or `starter/` for several."""
-        if (self.path / "starter").is_dir():
-            return {name: self.read(f"starter/{name}") for name in self.manifest.files}
-        return {self.manifest.files[0]: self.read("starter.py")}
+        paths = _starter_paths(self.manifest.files, (self.path / "starter").is_dir())
+        return {name: self.read(path) for name, path in paths.items()}
 
     def answer_paths(self, folder: str) -> list[Path]:
         """The answers in `solutions` or `mistakes`. Only a mistake may be a diff."""
@@ -111,6 +110,16 @@ class Quest:
             return (self.path / name).read_bytes()
         except OSError as error:
             raise QuestFault(f"Cannot read {name} of {self.id}: {error.strerror}.") from None
+
+
+def starter_in(bundle: Files, names: Sequence[str]) -> Files:
+    """`Quest.starter`, from an unpacked bundle."""
+    paths = _starter_paths(names, any(path.startswith("starter/") for path in bundle))
+    return {name: bundle[path] for name, path in paths.items()}
+
+
+def _starter_paths(names: Sequence[str], is_folder: bool) -> dict[str, str]:
+    return {name: f"starter/{name}" for name in names} if is_folder else {names[0]: "starter.py"}
 
 
 def load_quest(path: Path) -> Quest:

@@ -56,6 +56,16 @@ def over_limit(quest: Quest, files: Files) -> str:
     return ""
 
 
+def is_helper_name(name: str) -> bool:
+    """Whether an import could reach a file of this name, and any system could store it."""
+    parts = name.removesuffix(".py").split("/")
+    return (
+        name.endswith(".py")
+        and all(part and f"_{part}".isidentifier() and not _NEVER.fullmatch(part) for part in parts)
+        and len(name.removesuffix(".py").removesuffix("/__init__").encode()) <= _LONGEST_PATH_BYTES
+    )
+
+
 def _possible_files(importer: str, content: bytes) -> Iterator[str]:
     if not importer.endswith(".py") or len(content) > MAX_SOURCE_BYTES:
         return

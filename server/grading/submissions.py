@@ -72,11 +72,9 @@ _BY_RECEIPT = _SUBMISSIONS.where(_THEIRS, submissions.c.receipt == bindparam("re
 _BY_KEY = _SUBMISSIONS.add_columns(submissions.c.files).where(
     _THEIRS, submissions.c.key == bindparam("key")
 )
-_TERMS = select(
-    installation.c.moved,
-    select(func.count())
-    .where(_THEIRS, submissions.c.submitted_at.between(bindparam("since"), bindparam("until")))
-    .scalar_subquery(),
+_MOVED = select(installation.c.moved)
+_RECENT = select(func.count()).where(
+    _THEIRS, submissions.c.submitted_at.between(bindparam("since"), bindparam("until"))
 )
 _STORE = insert(submissions).returning(*_OWN_COLUMNS)
 _QUEUE_AGAIN = (
@@ -121,7 +119,7 @@ def submit(
         quest = quest_in(connection, scope, quest_id)
         waiting = jobs.waiting_for(connection, student.id)
         _check_terms(connection, scope, student, quest, received_at, waiting)
-        _check_work(quest, version or quest.version, files, imported)
+        check_work(quest, version or quest.version, files, imported)
         stored = connection.execute(
             _STORE,
             {
@@ -159,11 +157,9 @@ def _check_terms(
 ) -> None:
     # Work from well after this moment came before the clock was put back.
     hour = {"since": moment - 3600, "until": moment + 60}
-    moved, this_hour = connection.execute(
-        _TERMS, {"course": scope.course_id, "student": student.id, **hour}
-    ).one()
-    if moved:
-        raise Refused("unavailable", "The class is moving to another server.", "Try again soon.")
+    check_not_moved(connection)
+    whose = {"course": scope.course_id, "student": student.id}
+    this_hour = connection.execute(_RECENT, whose | hour).scalar_one()
     terms = terms_in(connection, scope, student.id, quest)
     # The student's lock is held, so two submissions at once cannot both have the last try.
     left = tries_left(connection, scope, student.id, {quest.id: terms}).get(quest.id)
@@ -177,26 +173,35 @@ def _check_terms(
         )
 
 
-def _check_work(quest: ClassQuest, version: str, files: Files, imported: Collection[str]) -> None:
+def check_work(quest: ClassQuest, version: str, files: Files, imported: Collection[str]) -> None:
     if version != quest.version:
         raise Refused(
             "outdated",
             f"Your copy of {quest.id} is out of date: the class has other checks.",
             f"Update it, which keeps your work, with: dojo download {quest.id}",
         )
-    sizes = [len(content) for content in files.values()]
-    if max(sizes, default=0) > MAX_SOURCE_BYTES or sum(sizes) > MAX_SUBMISSION_BYTES:
-        raise too_large()
-    helpers = files.keys() - quest.files
-    if len(helpers) > MAX_HELPERS:
-        raise too_large()
-    if strays := helpers.difference(imported):
+    check_size(quest, files)
+    if strays := (files.keys() - quest.files).difference(imported):
         raise Refused(
             "invalid",
             f"{quest.id} takes {', '.join(quest.files)} and the Python files that are imported "
             f"from there, but not {min(strays)[:200]!r}.",
             "Leave that file out. If a module of Python's or the quest's has its name, rename it.",
         )
+
+
+def check_size(quest: ClassQuest, files: Files) -> None:
+    sizes = [len(content) for content in files.values()]
+    if max(sizes, default=0) > MAX_SOURCE_BYTES or sum(sizes) > MAX_SUBMISSION_BYTES:
+        raise too_large()
+    if len(files.keys() - quest.files) > MAX_HELPERS:
+        raise too_large()
+
+
+def check_not_moved(connection: Connection) -> None:
+    """What is stored now would be left behind."""
+    if connection.scalar(_MOVED):
+        raise Refused("unavailable", "The class is moving to another server.", "Try again soon.")
 
 
 def too_large() -> Refused:

@@ -45,6 +45,10 @@ def refusal(quest: ClassQuest, terms: Terms, left: int | None, moment: float) ->
             f"You have no graded tries left on {quest.id}. The limit is {terms.max_tries}.",
             "You can still check your work with dojo test, or ask your teacher for another try.",
         )
+    return lacks_packages(quest)
+
+
+def lacks_packages(quest: ClassQuest) -> Refused | None:
     if missing := quest.missing_packages:
         return Refused(
             "no-packages",

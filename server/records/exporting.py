@@ -34,6 +34,9 @@ def export_student(scope: Scope, student: Student, file: IO[bytes]) -> None:
                 if table.name == "submissions":
                     for name, content in unpack_files(row.pop("files")).items():
                         out.writestr(f"work/{row['quest_id']}/{row['receipt']}/{name}", content)
+                elif table.name == "drafts":
+                    for name, content in unpack_files(row.pop("files")).items():
+                        out.writestr(f"drafts/{row['quest_id']}/{row['id']}/{name}", content)
                 elif table.name == "results":
                     # A student who knew the seed could work out every check's values.
                     report = msgspec.structs.replace(unpack_report(row.pop("report")), seed=0)

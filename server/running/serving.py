@@ -140,7 +140,7 @@ class ClassService:
     """Its methods run in gunicorn's child, since threads and connections don't survive a fork."""
 
     def __init__(self, db: Database, data: Path, broker: str, options: Options) -> None:
-        self._site = site = Site(db, data / CACHE)
+        self._site = site = Site(db, data / CACHE, hide=[data, *options.hide])
         self._graders = self._celery = None
         if broker:
             from dojo.server.running.broker import celery_app
@@ -179,5 +179,6 @@ class ClassService:
     def stop(self) -> None:
         if self._graders is not None:
             self._graders.stop()
+        self._site.runs.close()
         self._site.db.close()
         log.info("stopped")

@@ -260,6 +260,20 @@ submissions = Table(
     **_NUMBERED_ONCE,
 )
 
+# Work that is not handed in. The latest is current: only a merge leaves a student several.
+drafts = Table(
+    "drafts",
+    metadata,
+    _id(),
+    _course(),
+    *_student(),
+    *_quest(),
+    _required("saved_at", Double),
+    _required("seen_submission", Integer),  # a later one is offered beside the draft
+    _required("files", LargeBinary),
+    Index("drafts_of_student", "course_id", "student_id", "quest_id"),
+)
+
 regrades = Table(
     "regrades",
     metadata,

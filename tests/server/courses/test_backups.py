@@ -10,7 +10,7 @@ from dojo.server.courses import backups, classroom, publishing, quests
 from dojo.server.courses.course import scope_of, update_course
 from dojo.server.errors import Refused
 from dojo.server.gradebook import grades, rubrics
-from dojo.server.grading import dashboard, jobs, marking, regrades
+from dojo.server.grading import dashboard, drafts, jobs, marking, regrades
 from dojo.server.grading.submissions import any_submission
 from dojo.server.people.accounts import issue_token, new_teacher_link
 from dojo.server.store.schema import metadata
@@ -39,6 +39,7 @@ def student(store):
     grades.set_override(store, student, quests.get_quest(store, SCALE), 55.5, "สอบปากเปล่า")
     regrades.start_regrade(store, SCALE, everything=True)
     hand_in(store, student, b"\x00\xff")
+    drafts.save(store, student, quest, {"problem.py": b"\x00\xff"}, "")
     issue_token(store, "metrics")
     SentForm(store.db, bytes(32)).claim()
     assert all(rows_of(store).values())
