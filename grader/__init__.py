@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from dojo.grader.report.score import without_secret_checks
     from dojo.grader.report.spreadsheet import BYTE_ORDER_MARK, csv_line
     from dojo.grader.report.translating import Translator, translate_report, translator
-    from dojo.grader.sandbox.support import unavailable_reason
+    from dojo.grader.sandbox.support import student_uid, unavailable_reason
 
 _NAMES = {
     "errors": "DojoError GraderFault QuestFault",
@@ -83,7 +83,7 @@ _NAMES = {
     "report.score": "without_secret_checks",
     "report.spreadsheet": "BYTE_ORDER_MARK csv_line",
     "report.translating": "Translator translate_report translator",
-    "sandbox.support": "unavailable_reason",
+    "sandbox.support": "student_uid unavailable_reason",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

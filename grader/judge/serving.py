@@ -29,7 +29,7 @@ from dojo.grader.processes.scratch import remove_folder
 from dojo.grader.quest.folder import Quest, load_quest
 from dojo.grader.sandbox.kernel import call
 from dojo.grader.sandbox.orphans import end_with_forking_parent
-from dojo.grader.sandbox.support import must_spawn, unavailable_reason
+from dojo.grader.sandbox.support import must_spawn, student_uid, unavailable_reason
 
 # Far above what a check needs, and low enough that a hostile value cannot take the machine down.
 _JUDGE_MEMORY = 3 * 1024**3
@@ -80,6 +80,10 @@ def _open(
         from dojo.grader.sandbox.confinement import confine_judge
 
         confine_judge(str(quest.path), _needed_paths(quest), hide, str(scratch))
+    elif uid := student_uid():
+        from dojo.grader.sandbox.other_user import confine_judge_beside
+
+        tempfile.tempdir = str(confine_judge_beside(uid, scratch))
     guard.install(suite.quest if suite else quest, scratch)
 
     def grade_each(new_run: Callable[[], Grading]) -> None:

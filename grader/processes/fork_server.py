@@ -23,7 +23,8 @@ from dojo.grader.processes.student.runtime import run_student
 from dojo.grader.processes.student.setup import Setup
 from dojo.grader.sandbox.confinement import Confinement
 from dojo.grader.sandbox.orphans import end_with_forking_parent
-from dojo.grader.sandbox.support import unavailable_reason
+from dojo.grader.sandbox.other_user import OtherUser
+from dojo.grader.sandbox.support import student_uid, unavailable_reason
 
 # What solutions often import, and would otherwise each pay to load.
 _PRELOAD = ("copy", "dataclasses", "json", "random", "re")
@@ -47,7 +48,8 @@ def fork_on_request(control: socket.socket, private: Channel) -> NoReturn:
         if setup.runner:
             import_module(setup.runner)
         confinement = None if unavailable_reason() else Confinement(setup.hidden)
-        serve = partial(_serve, control, private, setup, confinement)
+        other_user = OtherUser(uid, setup.hidden) if (uid := student_uid()) else None
+        serve = partial(_serve, control, private, setup, confinement or other_user)
         if setup.preload and confinement:
             _serve_warm(setup, scratch, serve)
         serve()
@@ -73,7 +75,10 @@ def _serve_warm(setup: Setup, scratch: str, serve: Callable[[], None]) -> None:
 
 
 def _serve(
-    control: socket.socket, private: Channel, setup: Setup, confinement: Confinement | None
+    control: socket.socket,
+    private: Channel,
+    setup: Setup,
+    confinement: Confinement | OtherUser | None,
 ) -> None:
     gc.freeze()
     gc.enable()
@@ -114,7 +119,7 @@ def _keep(
     incoming: int,
     outgoing: int,
     watched: int,
-    confinement: Confinement | None,
+    confinement: Confinement | OtherUser | None,
 ) -> None:
     """A keeper starts one student process, measures it and ends it.
 

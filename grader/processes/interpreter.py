@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 # -P keeps the current folder, where a random.py may lie, off the import path.
 INTERPRETER = (sys.executable, "-P", "-u", "-X", "utf8")
-_PASSED_ON = ("LD_LIBRARY_PATH", "SYSTEMROOT", "DOJO_SPAWN")
+_PASSED_ON = ("LD_LIBRARY_PATH", "SYSTEMROOT", "DOJO_SPAWN", "DOJO_STUDENT_UID")
 
 
 def python_command(module: str, *arguments: str) -> list[str]:

@@ -29,3 +29,15 @@ def unavailable_reason() -> str | None:
     if not seccomp.offered():
         return "This system doesn't offer seccomp filters."
     return None
+
+
+def student_uid() -> int | None:
+    """Where only Landlock is missing, the user that root has chosen for student code, if any."""
+    chosen = os.environ.get("DOJO_STUDENT_UID", "")
+    if not chosen.isdecimal() or must_spawn() or os.geteuid():
+        return None
+
+    from dojo.grader.sandbox import landlock, seccomp
+
+    is_usable = not landlock.abi() and seccomp.knows_this_processor() and seccomp.offered()
+    return int(chosen) if is_usable and int(chosen) else None

@@ -25,12 +25,17 @@ if TYPE_CHECKING:
     from dojo.grader.processes.student.tasks import Coroutines
     from dojo.grader.processes.student.threads import Threads
     from dojo.grader.sandbox.confinement import Confinement
+    from dojo.grader.sandbox.other_user import OtherUser
 
 _TERMINAL = os.terminal_size((80, 24))
 
 
 def run_student(
-    setup: Setup, folder: str, incoming: int, outgoing: int, confinement: "Confinement | None"
+    setup: Setup,
+    folder: str,
+    incoming: int,
+    outgoing: int,
+    confinement: "Confinement | OtherUser | None",
 ) -> NoReturn:
     try:
         channel = Channel(incoming, outgoing)
@@ -56,7 +61,9 @@ def _append_to(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
 
 
-def _settle(setup: Setup, work: str, output: str, confinement: "Confinement | None") -> None:
+def _settle(
+    setup: Setup, work: str, output: str, confinement: "Confinement | OtherUser | None"
+) -> None:
     if sys.platform != "win32":
         # Ctrl-C is the judge's to handle, and the judge kills the whole group.
         os.setsid()

@@ -40,6 +40,7 @@ class Installation:
     def run(self, *arguments, uid, abi, env):
         (self.home / "abi").write_text(str(abi))
         folder = Path(tempfile.mkdtemp(dir=self.home))
+        folder.chmod(0o750)
         other = {"user": uid, "group": uid, "extra_groups": []} if uid != os.getuid() else {}
         if other:
             os.chown(folder, uid, uid)

@@ -66,3 +66,32 @@ def test_root_can_use_a_python_in_someones_closed_home(installation):
     # It holds the one capability that this takes, and still reads nothing more.
     assert list(found["surprises"]) == ["hold_no_capability"]
     assert found["untouched"]
+
+
+def test_without_landlock_another_user_keeps_out_of_what_root_has_closed(installation):
+    if os.getuid():
+        pytest.skip("needs root")
+    options = {"uid": 0, "abi": 0, "DOJO_STUDENT_UID": "54321"}
+    quests = installation.packages / "dojo/quests"
+    with pytest.raises(AssertionError, match="dojo/quests is open to user 54321"):
+        grade_attempts(installation, "refused", **options)
+
+    quests.chmod(0o700)
+    usual = os.umask(0o027)
+    try:
+        found = grade_attempts(installation, "refused", **options)
+    finally:
+        os.umask(usual)
+        quests.chmod(0o755)
+
+    assert found["abi"] == 0
+    # What any user may open, and the folder around its own.
+    assert set(found["surprises"]) == {
+        "read_checkout_on_the_path",
+        "read_list_of_users",
+        "read_command_of_another",
+        "list_other_scratch_folders",
+        "shared_zero",
+    }
+    assert found["reached"] == []
+    assert found["untouched"]
