@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     from dojo.grader.judge.debugger import debug_check
     from dojo.grader.judge.pool import Pool, usable_cores
     from dojo.grader.judge.starting import start_a_judge_early
-    from dojo.grader.language import ENGLISH, LANGUAGES, N_, _, ngettext, speaking, spoken
+    from dojo.grader.language import (
+        ENGLISH,
+        LANGUAGES,
+        N_,
+        _,
+        nearest_language,
+        ngettext,
+        speaking,
+        spoken,
+    )
     from dojo.grader.processes.ending import end_with_children
     from dojo.grader.quest.bundle import (
         MAX_BUNDLE_BYTES,
@@ -63,7 +72,7 @@ _NAMES = {
     "judge.debugger": "debug_check",
     "judge.pool": "Pool usable_cores",
     "judge.starting": "start_a_judge_early",
-    "language": "ENGLISH LANGUAGES N_ _ ngettext speaking spoken",
+    "language": "ENGLISH LANGUAGES N_ _ nearest_language ngettext speaking spoken",
     "processes.ending": "end_with_children",
     "quest.bundle": "MAX_BUNDLE_BYTES digest_of extract pack unpack",
     "quest.catalog": "BUNDLED find_quest match_id quest_folders",

@@ -10,6 +10,7 @@ from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
+from dojo.grader import ENGLISH, N_, _, spoken
 from dojo.server import web
 from dojo.server.api import routes as api
 from dojo.server.api.metrics import Metrics
@@ -17,10 +18,17 @@ from dojo.server.courses.installation import get_installation
 from dojo.server.errors import Refused
 from dojo.server.people.roster_table import MAX_BYTES
 from dojo.server.site import Site
+from dojo.server.web import language
 from dojo.server.web.addresses import with_course_prefix
 from dojo.server.web.sessions import Sessions
 
 log = logging.getLogger("dojo.requests")
+
+_HTTP_ERRORS = {
+    404: N_("There is nothing at this address. Check that it is typed correctly."),
+    405: N_("This address cannot be used in that way."),
+    413: N_("That is too large to send."),
+}
 
 
 def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -> Flask:
@@ -44,6 +52,13 @@ def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -
     @app.before_request
     def start_timing() -> None:
         g.started = time.perf_counter()
+
+    app.before_request(language.speak_to_the_reader)
+    app.after_request(language.remember)
+
+    @app.teardown_request
+    def forget_the_reader(error: BaseException | None) -> None:
+        spoken.set(ENGLISH)
 
     @app.before_request
     def guard() -> ResponseReturnValue | None:
@@ -84,7 +99,8 @@ def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -
 def _answer_error(error: Exception) -> Response:
     status, code, message, next_step = _explain(error)
     if request.path.startswith("/api/") or request.path in ("/healthz", "/metrics"):
-        response = api.as_json({"error": code, "message": message, "next_step": next_step}, status)
+        refusal = {"error": code, "message": _(message), "next_step": _(next_step)}
+        response = api.as_json(refusal, status)
     else:
         response = web.error_page(status, message, next_step)
     if status in (429, 503):
@@ -93,13 +109,16 @@ def _answer_error(error: Exception) -> Response:
 
 
 def _explain(error: Exception) -> tuple[int, str, str, str]:
+    """Its own words are still in English, since an error page has yet to find out who reads it."""
     if isinstance(error, Refused):
         return error.status, error.code, error.message, error.next_step
     if isinstance(error, HTTPException) and error.code:
-        return error.code, error.name.lower().replace(" ", "-"), error.description or "", ""
+        message = _HTTP_ERRORS.get(error.code, error.description or "")
+        return error.code, error.name.lower().replace(" ", "-"), message, ""
     if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError | OSError):
         log.error("cannot use storage", extra={"error": str(error).partition("\n")[0]})
-        message = "The class server cannot use its storage just now."
-        return 503, "unavailable", message, "Try again in a minute."
+        message = N_("The class server cannot use its storage just now.")
+        return 503, "unavailable", message, N_("Try again in a minute.")
     log.error("request failed", exc_info=error)
-    return 500, "fault", "The class server failed. The fault is dojo's.", "Tell your teacher."
+    message = N_("The class server failed. The fault is dojo's.")
+    return 500, "fault", message, N_("Tell your teacher.")

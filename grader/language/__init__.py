@@ -18,6 +18,11 @@ DOMAINS = ("dojo", "reports")
 spoken: ContextVar[str] = ContextVar("spoken", default=ENGLISH)
 
 
+def nearest_language(tag: str) -> str | None:
+    """The one of dojo's languages that a tag asks for, as th-TH asks for th."""
+    return next((lang for lang in (tag, tag.partition("-")[0]) if lang in LANGUAGES), None)
+
+
 @contextmanager
 def speaking(lang: str) -> Iterator[None]:
     """Use another language for a while, such as English for what is stored."""

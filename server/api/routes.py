@@ -9,10 +9,11 @@ from flask import Blueprint, Response, g, request
 from msgspec import Meta
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from dojo.grader import MAX_BUNDLE_BYTES, DojoError, extract, load_quest
+from dojo.grader import MAX_BUNDLE_BYTES, DojoError, _, extract, load_quest
 from dojo.server import permissions
 from dojo.server.courses import publishing, quests
 from dojo.server.courses.course import Course, get_course
+from dojo.server.courses.translations import translated
 from dojo.server.errors import Refused
 from dojo.server.grading import student_view, submissions, wording
 from dojo.server.grading.feedback import released_feedback
@@ -183,7 +184,7 @@ def as_json(value: object, status: int = 200) -> Response:
 
 
 def bearer() -> str:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
@@ -203,8 +204,8 @@ def _admit(holder: accounts.Holder | None, *kinds: str) -> None:
         g.holder, g.scope = holder, holder.scope(site().db)
     elif "student" in kinds:
         raise _turned_away(
-            "You are not logged in to this class, or your access code has been replaced.",
-            "Log in again with: dojo login CODE --server URL",
+            _("You are not logged in to this class, or your access code has been replaced."),
+            _("Log in again with: dojo login CODE --server URL"),
         )
     else:
         raise _turned_away(
@@ -225,7 +226,11 @@ def _body(shape: type[Body], *, limit: int) -> Body:
     try:
         return msgspec.json.decode(request.get_data(cache=False), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refused("invalid", f"The request is malformed: {error}.", "Upgrade dojo.") from None
+        raise Refused(
+            "invalid",
+            _("The request is malformed: {error}.").format(error=error),
+            _("Upgrade dojo."),
+        ) from None
 
 
 def _who(student: Student) -> dict[str, Any]:
@@ -237,7 +242,8 @@ def _who(student: Student) -> dict[str, Any]:
 
 
 def _offer(course: Course, offer: student_view.Offer) -> dict[str, Any]:
-    quest, grade, refusal = offer.quest, offer.grade, offer.refusal
+    quest = translated(site().db, site().cache, offer.quest)
+    grade, refusal = offer.grade, offer.refusal
     shown = (
         "id",
         "title",

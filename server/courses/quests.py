@@ -15,6 +15,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from dojo.grader import (
     COMMON_MISTAKES,
     Quest,
+    _,
     digest_of,
     extract,
     for_students,
@@ -117,7 +118,7 @@ class ClassQuest:
 
     def mistake_title(self, mistake: str) -> str:
         """Of one of the quest's own diagnoses, or of a common mistake that any quest can meet."""
-        return self.mistakes.get(mistake) or COMMON_MISTAKES.get(mistake, (mistake,))[0]
+        return self.mistakes.get(mistake) or _(COMMON_MISTAKES.get(mistake, (mistake,))[0])
 
 
 def list_quests(scope: Scope, *, hidden: bool = False) -> list[ClassQuest]:
@@ -145,8 +146,8 @@ def quest_in(
     if quest is None or not (hidden or quest.visible):
         raise Refused(
             "not-found",
-            f"This class has no quest {quest_id[:100]!r}.",
-            "See its quests with: dojo list",
+            _("This class has no quest {quest_id!r}.").format(quest_id=quest_id[:100]),
+            _("See its quests with: dojo list"),
         )
     return quest
 

@@ -12,7 +12,16 @@ from pathlib import Path
 import msgspec
 from sqlalchemy import select
 
-from dojo.grader import Report, Solutions, gather, read_solutions, without_secret_checks
+from dojo.grader import (
+    Report,
+    Solutions,
+    _,
+    gather,
+    read_phrases,
+    read_solutions,
+    spoken,
+    without_secret_checks,
+)
 from dojo.server.courses.quests import ClassQuest, open_release, quest_in, quests_in
 from dojo.server.courses.terms import state_of
 from dojo.server.errors import Refused
@@ -85,33 +94,46 @@ def verdict_on(scope: Scope, cache: Path, student: Student, submission: Submissi
     if report and (offer.held or work.held):
         work = replace(work, score=None, worth=None, held=True)
         release = scope.value(select(results.c.release_id).where(results.c.id == work.result_id))
-        report = without_secret_checks(open_release(scope.db, cache, release), report)
+        graded_by = open_release(scope.db, cache, release)
+        report = without_secret_checks(graded_by, report)
+        title = read_phrases(graded_by, spoken.get()).get(report.title, report.title)
         # In the title, which every client shows beside the score, however old it is.
-        report = msgspec.structs.replace(report, title=f"{report.title} (without secret checks)")
+        report = msgspec.structs.replace(
+            report, title=_("{title} (without secret checks)").format(title=title)
+        )
     return Verdict(work, offer, report)
 
 
 def solutions_for(scope: Scope, cache: Path, student: Student, quest: ClassQuest) -> Solutions:
     """For one who has passed and whose teacher allows it."""
     if not quest.show_solution:
-        raise Refused("forbidden", f"Your teacher has not released the solution of {quest.id}.")
+        raise Refused(
+            "forbidden",
+            _("Your teacher has not released the solution of {quest}.").format(quest=quest.id),
+        )
     [offer] = offers_to(scope, student, [quest])
     if offer.held:
         raise Refused(
             "forbidden",
-            f"The results of {quest.id} are held back, and its solution waits for them.",
-            "See until when with: dojo list",
+            _("The results of {quest} are held back, and its solution waits for them.").format(
+                quest=quest.id
+            ),
+            _("See until when with: dojo list"),
         )
     if not offer.grade.passed:
         raise Refused(
             "forbidden",
-            f"You can see the solution of {quest.id} once you have passed it.",
-            "Get full marks with: dojo submit",
+            _("You can see the solution of {quest} once you have passed it.").format(
+                quest=quest.id
+            ),
+            _("Get full marks with: dojo submit"),
         )
     release = open_release(scope.db, cache, quest.release_id)
     if not (found := read_solutions(release)):
         raise Refused(
-            "not-found", f"This class has no solution of {quest.id}.", "Tell your teacher."
+            "not-found",
+            _("This class has no solution of {quest}.").format(quest=quest.id),
+            _("Tell your teacher."),
         )
     # A solution's folder may hold other files of the author's, which are not for students.
     files, *others = (

@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 from sqlalchemy import Connection, bindparam, func, insert, literal_column, select, update
 
-from dojo.grader import MAX_HELPERS, MAX_SOURCE_BYTES, MAX_WORK_BYTES, Files, Report, gather
+from dojo.grader import MAX_HELPERS, MAX_SOURCE_BYTES, MAX_WORK_BYTES, Files, Report, _, gather
 from dojo.server.courses.quests import ClassQuest, get_quest, open_release, quest_in
 from dojo.server.courses.terms import terms_in
 from dojo.server.errors import Refused
@@ -113,7 +113,7 @@ def submit(
         ).first():
             if (earlier.quest_id, earlier.files) != (quest_id, packed):
                 raise Refused(
-                    "conflict", "That key was already used for other work.", "Submit again."
+                    "conflict", _("That key was already used for other work."), _("Submit again.")
                 )
             return Submission(*earlier[:-1])
         quest = quest_in(connection, scope, quest_id)
@@ -168,8 +168,10 @@ def _check_terms(
     if waiting >= MAX_WAITING or this_hour >= MAX_AN_HOUR:
         raise Refused(
             "too-many",
-            f"You may have {MAX_WAITING} submissions waiting, and send {MAX_AN_HOUR} an hour.",
-            "Wait a while. You can check your work at any time with: dojo test",
+            _(
+                "You may have {max_waiting} submissions waiting, and send {max_an_hour} an hour."
+            ).format(max_waiting=MAX_WAITING, max_an_hour=MAX_AN_HOUR),
+            _("Wait a while. You can check your work at any time with: dojo test"),
         )
 
 
@@ -177,16 +179,25 @@ def check_work(quest: ClassQuest, version: str, files: Files, imported: Collecti
     if version != quest.version:
         raise Refused(
             "outdated",
-            f"Your copy of {quest.id} is out of date: the class has other checks.",
-            f"Update it, which keeps your work, with: dojo download {quest.id}",
+            _("Your copy of {quest} is out of date: the class has other checks.").format(
+                quest=quest.id
+            ),
+            _("Update it, which keeps your work, with: dojo download {quest}").format(
+                quest=quest.id
+            ),
         )
     check_size(quest, files)
     if strays := (files.keys() - quest.files).difference(imported):
         raise Refused(
             "invalid",
-            f"{quest.id} takes {', '.join(quest.files)} and the Python files that are imported "
-            f"from there, but not {min(strays)[:200]!r}.",
-            "Leave that file out. If a module of Python's or the quest's has its name, rename it.",
+            _(
+                "{quest} takes {files} and the Python files that are imported from there, "
+                "but not {file!r}."
+            ).format(quest=quest.id, files=", ".join(quest.files), file=min(strays)[:200]),
+            _(
+                "Leave that file out. If a module of Python's or the quest's has its name, "
+                "rename it."
+            ),
         )
 
 
@@ -201,15 +212,23 @@ def check_size(quest: ClassQuest, files: Files) -> None:
 def check_not_moved(connection: Connection) -> None:
     """What is stored now would be left behind."""
     if connection.scalar(_MOVED):
-        raise Refused("unavailable", "The class is moving to another server.", "Try again soon.")
+        raise Refused(
+            "unavailable", _("The class is moving to another server."), _("Try again soon.")
+        )
 
 
 def too_large() -> Refused:
     return Refused(
         "too-large",
-        f"Your work is too large. The limit is {MAX_SOURCE_BYTES // 10**6} MB for a file "
-        f"and {MAX_SUBMISSION_BYTES // 10**6} MB in all, with at most {MAX_HELPERS} helper files.",
-        "Take out pasted data or output, and submit again.",
+        _(
+            "Your work is too large. The limit is {each} MB for a file and "
+            "{total} MB in all, with at most {max_helpers} helper files."
+        ).format(
+            each=MAX_SOURCE_BYTES // 10**6,
+            total=MAX_SUBMISSION_BYTES // 10**6,
+            max_helpers=MAX_HELPERS,
+        ),
+        _("Take out pasted data or output, and submit again."),
     )
 
 
@@ -336,5 +355,7 @@ def retry_ungradable(scope: Scope, submission_id: int | None = None) -> int:
 
 def _found(row: AnyRow | None) -> Submission:
     if row is None:
-        raise Refused("not-found", "There is no such submission.", "See yours with: dojo history")
+        raise Refused(
+            "not-found", _("There is no such submission."), _("See yours with: dojo history")
+        )
     return Submission(*row)

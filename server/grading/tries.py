@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, func, select
 
+from dojo.grader import _
 from dojo.server.courses.quests import ClassQuest
 from dojo.server.courses.terms import Terms
 from dojo.server.errors import Refused
@@ -36,14 +37,16 @@ def refusal(quest: ClassQuest, terms: Terms, left: int | None, moment: float) ->
     if not terms.is_open(moment):
         return Refused(
             "closed",
-            f"{quest.id} is closed and takes no more work.",
-            "Ask your teacher for an extension.",
+            _("{quest} is closed and takes no more work.").format(quest=quest.id),
+            _("Ask your teacher for an extension."),
         )
     if left == 0:
         return Refused(
             "closed",
-            f"You have no graded tries left on {quest.id}. The limit is {terms.max_tries}.",
-            "You can still check your work with dojo test, or ask your teacher for another try.",
+            _("You have no graded tries left on {quest}. The limit is {max_tries}.").format(
+                quest=quest.id, max_tries=terms.max_tries
+            ),
+            _("You can still check your work with dojo test, or ask your teacher for another try."),
         )
     return lacks_packages(quest)
 
@@ -52,7 +55,9 @@ def lacks_packages(quest: ClassQuest) -> Refused | None:
     if missing := quest.missing_packages:
         return Refused(
             "no-packages",
-            f"{quest.id} is unavailable, because the class server lacks {', '.join(missing)}.",
-            "Tell your teacher.",
+            _("{quest} is unavailable, because the class server lacks {missing}.").format(
+                quest=quest.id, missing=", ".join(missing)
+            ),
+            _("Tell your teacher."),
         )
     return None

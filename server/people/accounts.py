@@ -9,6 +9,7 @@ from typing import Literal
 
 from sqlalchemy import Boolean, Connection, bindparam, delete, exists, insert, select, update
 
+from dojo.grader import N_, _
 from dojo.server.errors import Refused
 from dojo.server.people.codes import code_for, digest_code, digest_token, new_token
 from dojo.server.people.staff import staff_named
@@ -40,7 +41,7 @@ LIFETIMES: dict[Kind, float] = {
 WRONG_TRIES_A_MINUTE = 20
 TOKENS_A_STUDENT = 50
 LINK_PATH = "/teacher/sign-in/"
-HOW_TO_GET_A_LINK = (
+HOW_TO_GET_A_LINK = N_(
     "Another teacher can make one under Settings, Staff. Or run this on the server, with the "
     "folder that dojo serve says the class is kept in: dojo class link --data FOLDER"
 )
@@ -104,8 +105,8 @@ class WrongTries:
                 return refusal
         return Refused(
             "too-many",
-            "That is not right, and too many wrong tries have come from your network.",
-            "Check it with your teacher. A right code works at once.",
+            _("That is not right, and too many wrong tries have come from your network."),
+            _("Check it with your teacher. A right code works at once."),
         )
 
 
@@ -127,8 +128,8 @@ def sign_in_student(
         address,
         Refused(
             "bad-code",
-            "This class does not know that access code.",
-            "Check it letter by letter, or ask your teacher for a new one.",
+            _("This class does not know that access code."),
+            _("Check it letter by letter, or ask your teacher for a new one."),
         ),
     )
 

@@ -6,6 +6,8 @@ from flask import Response, g, make_response
 from flask.blueprints import BlueprintSetupState
 from sqlalchemy.exc import SQLAlchemyError
 
+from dojo.grader import _
+
 # Importing a module of pages adds its routes.
 from dojo.server.web import (  # noqa: F401
     admission_pages,
@@ -61,4 +63,5 @@ def error_page(status: int, message: str, next_step: str) -> Response:
     if "course" not in g and status != 503:
         with suppress(SQLAlchemyError):
             identify()
-    return make_response(show("error", status=status, message=message, next_step=next_step), status)
+    page = show("error", status=status, message=_(message), next_step=_(next_step))
+    return make_response(page, status)

@@ -8,13 +8,14 @@ from flask_wtf.csrf import validate_csrf
 from werkzeug import Response
 from wtforms import ValidationError
 
+from dojo.grader import _
 from dojo.server import permissions
 from dojo.server.courses.course import Course, get_course, list_courses
 from dojo.server.errors import Refused
 from dojo.server.people import accounts
 from dojo.server.people.accounts import Holder
 from dojo.server.site import site
-from dojo.server.web import once
+from dojo.server.web import language, once
 from dojo.server.web.addresses import course_in_address, go, url_in
 from dojo.templates import FOLDER
 
@@ -46,8 +47,8 @@ def guard() -> Response | None:
             raise Refused("forbidden", "Only a teacher can do this.", "Ask one of the teachers.")
         raise Refused(
             "forbidden" if g.sign_ins else "signed-out",
-            "This page is for the class's teachers.",
-            f"If you are one, you need a sign-in link. {accounts.HOW_TO_GET_A_LINK}",
+            _("This page is for the class's teachers."),
+            _("If you are one, you need a sign-in link.") + " " + _(accounts.HOW_TO_GET_A_LINK),
         )
     return None if reading else _admit_form()
 
@@ -67,6 +68,7 @@ def identify() -> None:
     role = g.holder and g.holder.role
     g.staff = role in permissions.STAFF
     g.student = g.holder.person if role == "student" else None
+    language.speak_to_the_reader()
 
 
 def may(page: str) -> bool:
@@ -109,8 +111,8 @@ def _admit_form() -> Response | None:
     if not is_ours:
         raise Refused(
             "invalid",
-            "That form is out of date or came from another site, so nothing was changed.",
-            "Go back, reload the page and send it again. Your browser has to accept cookies.",
+            _("That form is out of date or came from another site, so nothing was changed."),
+            _("Go back, reload the page and send it again. Your browser has to accept cookies."),
         )
     return None
 

@@ -5,17 +5,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flask import request
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from dojo.grader import ENGLISH, LANGUAGES, QuestFault, language_tag, read_lesson
+from dojo.grader import ENGLISH, LANGUAGES, QuestFault, _, read_lesson
 from dojo.server.courses.quests import ClassQuest, open_release
 from dojo.server.errors import Refused
 from dojo.server.site import site
 from dojo.server.store.database import Database
+from dojo.server.web.language import wishes
 from dojo.server.web.source import coloured
 
 
@@ -26,13 +26,14 @@ class Lesson(NamedTuple):
 
 
 def lesson_of(quest: ClassQuest) -> Lesson:
-    """In the language that was asked for, or else the browser's, or else English."""
+    """In the first of the reader's languages that it has, or else in English."""
     try:
         versions = _versions(site().db, site().cache, quest.release_id)
     except QuestFault:
-        raise Refused("not-found", "This lesson cannot be read.", "Tell your teacher.") from None
-    wishes = map(language_tag, [*request.args.getlist("lang"), *request.accept_languages.values()])
-    tags = (tag for wish in wishes for tag in (wish, wish.partition("-")[0]))
+        raise Refused(
+            "not-found", _("This lesson cannot be read."), _("Tell your teacher.")
+        ) from None
+    tags = (tag for wish in wishes() for tag in (wish, wish.partition("-")[0]))
     lang = next((tag for tag in tags if tag in versions), ENGLISH)
     return Lesson(versions[lang], lang, {tag: LANGUAGES.get(tag, tag) for tag in versions})
 
@@ -54,11 +55,11 @@ def to_html(markdown: str) -> Markup:
     return Markup(_MARKDOWN.render(markdown))
 
 
-def _fence(code: str, language: str, _: str) -> str:
+def _fence(code: str, language: str, attributes: str) -> str:
     return coloured(code.removesuffix("\n")) if language in ("python", "py") else ""
 
 
-def _image_as_text(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+def _image_as_text(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
     # A plain str: before 4.3 markdown-it-py joins with +, and Markup escapes what it is added to.
     return f"<em>[{escape(tokens[index].content or 'picture')}]</em>"
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from dataclasses import replace
 from functools import cache
 from itertools import dropwhile
 from typing import Any
@@ -12,23 +13,30 @@ from flask.sansio.app import App
 from flask_wtf.csrf import generate_csrf
 from jinja2 import StrictUndefined
 
-from dojo.grader import _, install_command, ngettext, with_code
+from dojo.grader import ENGLISH, N_, _, install_command, spoken, with_code
 from dojo.server.courses.quests import ClassQuest
 from dojo.server.courses.terms import DAY, state_of
+from dojo.server.courses.translations import translated
+from dojo.server.grading.student_view import Offer
 from dojo.server.grading.wording import counted, worth_in_words
 from dojo.server.grading.worth import all_valued
 from dojo.server.people.accounts import HOW_TO_GET_A_LINK
 from dojo.server.people.search import namesakes
-from dojo.server.site import scope
+from dojo.server.site import scope, site
+from dojo.server.web import language
 from dojo.server.web.access import blueprint, course, may
 from dojo.server.web.addresses import server_url, url, url_in
 from dojo.server.web.forms import moment_field, shown_values
 from dojo.server.web.once import new_form_key
-from dojo.templates import FOLDER
+from dojo.templates import FOLDER, add_gettext
 
 # A list shows this many rows, which even a small class fills: so a large one costs no more.
 ROWS = 25
 
+_MONTHS = (
+    *(N_("Jan"), N_("Feb"), N_("Mar"), N_("Apr"), N_("May"), N_("Jun")),
+    *(N_("Jul"), N_("Aug"), N_("Sep"), N_("Oct"), N_("Nov"), N_("Dec")),
+)
 _ASSETS = {
     "site.css": ("text/css", ["web/site.css", "web/charts.css", "report.css"]),
     "icon.svg": ("image/svg+xml", ["web/icon.svg"]),
@@ -36,18 +44,33 @@ _ASSETS = {
 
 
 def show(template: str, /, **values: Any) -> str:
-    return render_template(f"web/{template}.html", **values)
+    return render_template(f"web/{template}.html", **_in_readers_language(values))
+
+
+def _in_readers_language(value: Any) -> Any:
+    """A page's values, with each quest among them translated."""
+    if spoken.get() == ENGLISH:
+        return value
+    if isinstance(value, ClassQuest):
+        return translated(site().db, site().cache, value)
+    if isinstance(value, Offer):
+        return replace(value, quest=_in_readers_language(value.quest))
+    if type(value) is dict:
+        return {key: _in_readers_language(item) for key, item in value.items()}
+    return list(map(_in_readers_language, value)) if type(value) is list else value
 
 
 def prepare_templates(app: App) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.add_extension("jinja2.ext.i18n")
-    app.jinja_env.install_gettext_callables(_, ngettext, newstyle=True)  # type: ignore[attr-defined]
+    add_gettext(app.jinja_env)
     app.jinja_env.globals.update(
         url=url,
         url_in=url_in,
         server_url=server_url,
         may=may,
+        spoken=spoken.get,
+        language_switcher=language.switcher,
+        language_notice=language.notice,
         asset_url=lambda name: url_in(None, "asset", name=name, v=_asset(name)[1]),
         page_url=_page_url,
         csrf_token=generate_csrf,
@@ -90,7 +113,9 @@ def _page_url(number: int) -> str:
 
 def _date(moment: float) -> str:
     local = course().local(moment)
-    return f"{local.day} {local:%b %Y, %H:%M}"
+    return _("{day} {month} {year}, {time}").format(
+        day=local.day, month=_(_MONTHS[local.month - 1]), year=local.year, time=f"{local:%H:%M}"
+    )
 
 
 def _ago(moment: float) -> str:
@@ -100,8 +125,8 @@ def _ago(moment: float) -> str:
     parts = [(days, "day"), (rest // 3600, "hour"), (rest % 3600 // 60, "minute")]
     parts = list(dropwhile(lambda part: not part[0], parts))[: 1 if seconds > 0 else 2]
     if span := " ".join(counted(number, unit) for number, unit in parts if number):
-        return f"{span} ago" if seconds > 0 else f"in {span}"
-    return "just now" if seconds >= 0 else "in under a minute"
+        return (_("{span} ago") if seconds > 0 else _("in {span}")).format(span=span)
+    return _("just now") if seconds >= 0 else _("in under a minute")
 
 
 def _figure(number: float | None) -> str:
