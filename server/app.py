@@ -47,7 +47,7 @@ def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -
     app.wsgi_app = with_course_prefix(app.wsgi_app)  # type: ignore[method-assign, assignment]
     if behind_proxy:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=1, x_proto=1)  # type: ignore[method-assign]
-    metrics = Metrics(site.db)
+    metrics = Metrics(site.db, site.runs)
 
     @app.before_request
     def start_timing() -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from flask import current_app, g
 
+from dojo.server.grading.drafts import SAVES_A_MINUTE
+from dojo.server.grading.rates import Rate
 from dojo.server.grading.runs import Runs
 from dojo.server.grading.verdicts import Verdicts
 from dojo.server.people.accounts import WrongTries
@@ -23,6 +25,7 @@ class Site:
     tries: WrongTries = field(default_factory=WrongTries)
     verdicts: Verdicts = field(default_factory=Verdicts)
     hide: Sequence[Path] = ()  # further folders that a run's code may not read
+    saves: Rate = field(default_factory=lambda: Rate(SAVES_A_MINUTE))  # of drafts
     runs: Runs = field(init=False)
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ exporting the student's code and the example, as a project that needs no dojo
 from dojo.grader.example.endpoint import KEY_VARIABLE, Endpoint
 from dojo.grader.example.exporting.project import Project, make_project
 from dojo.grader.example.page import run_page
-from dojo.grader.example.running import Caps, RealModel, Showing, run_example
+from dojo.grader.example.running import Caps, RealModel, Showing, has_example, run_example
 
 __all__ = [
     "KEY_VARIABLE",
@@ -19,6 +19,7 @@ __all__ = [
     "Project",
     "RealModel",
     "Showing",
+    "has_example",
     "make_project",
     "run_example",
     "run_page",

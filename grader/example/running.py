@@ -51,6 +51,10 @@ class Showing(NamedTuple):
         return not (self.report.error or self.failure or self.fault)
 
 
+def has_example(quest: Quest) -> bool:
+    return (quest.path / EXAMPLE).is_file()
+
+
 def run_example(
     quest: Quest,
     files: Files,
@@ -59,13 +63,14 @@ def run_example(
     on_heading: Callable[[str], None] = lambda _: None,
     on_step: Callable[[Step], None] = lambda _: None,
     hide: Iterable[Path] = (),
+    background: bool = False,
 ) -> Showing:
     """Without a `real` model, the example's SCRIPT is played."""
-    if not (quest.path / EXAMPLE).is_file():
+    if not has_example(quest):
         raise DojoError(f"{quest.id} has no example to run.", "Run its checks with: dojo test")
     news = _News(real, on_heading, on_step)
     example = {**caps._asdict(), "model": real.name if real else ""}
-    with Grader(quest, hide=hide, once=True, example=example, listener=news.hear) as grader:
+    with Grader(quest, hide=hide, background=background, once=True, example=example, listener=news.hear) as grader:
         report = grader.grade(files, seed=0)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:

@@ -27,7 +27,8 @@ class Grader:
     student code and the checks cannot read. `cpu` is the core for the judge and the student's
     process to share; without it, each run takes the one that the system gave it. Unless it
     is to grade only `once`, it imports the quest's libraries ahead of all submissions. With
-    `example`, it plays the quest's example in place of the checks.
+    `example`, it plays the quest's example in place of the checks. In the `background`, it gives
+    way to other processes.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Grader:
         hide: Iterable[Path] = (),
         cpu: int | None = None,
         once: bool = False,
+        background: bool = False,
         example: dict[str, Any] | None = None,
         listener: Listener = lambda kind, parts: None,
     ) -> None:
@@ -50,8 +52,8 @@ class Grader:
             "once": once,
             "example": example,
         }
-        self._listener = listener
-        self._is_interrupted = self._has_graded = False
+        self._listener, self._background = listener, background
+        self.is_interrupted = self._has_graded = False
         self._process: JudgeProcess | None = None
         self._open()
 
@@ -66,7 +68,7 @@ class Grader:
     ) -> Report:
         """Run the checks, or `only` some. With `fail_fast`, those after a failure are skipped."""
         process = self._process or self._open()
-        if self._is_interrupted:
+        if self.is_interrupted:
             process.interrupt()
         # Whoever stored the files, only the quest's and their helpers reach the judge.
         names = list(gather(self.quest, files.get))
@@ -92,7 +94,7 @@ class Grader:
 
     def interrupt(self) -> None:
         """From another thread: make `grade` raise at once, now and from now on."""
-        self._is_interrupted = True
+        self.is_interrupted = True
         if process := self._process:
             process.interrupt()
 
@@ -103,6 +105,8 @@ class Grader:
 
     def _open(self) -> JudgeProcess:
         self._process = JudgeProcess(self._opening)
+        if self._background:
+            self._process.give_way()
         return self._process
 
 

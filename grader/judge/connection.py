@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -19,6 +20,7 @@ from dojo.grader.sandbox.support import must_spawn
 # Gets a kind of news from the judge and its parts. What it returns goes back as the answer.
 Listener = Callable[[str, list[Any]], Any]
 _START_SECONDS, _LOAD_SECONDS = 10, 120
+_NICER = 10
 
 
 class JudgeProcess:
@@ -68,6 +70,12 @@ class JudgeProcess:
             kinds = {"QuestFault": errors.QuestFault, "GraderFault": errors.GraderFault}
             raise kinds.get(reply[1], errors.DojoError)(*reply[2:])
         return reply
+
+    def give_way(self) -> None:
+        """Lower its priority. Call this at once, so that all that it starts has the same."""
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _NICER)
 
     def interrupt(self) -> None:
         """End it now, with all that it started. Any thread may call this."""

@@ -4,11 +4,12 @@ import time
 from collections.abc import Iterator
 
 from prometheus_client import CollectorRegistry, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy import select
 
 from dojo.server.grading import dashboard, jobs
+from dojo.server.grading.runs import Runs
 from dojo.server.store.database import Database
 from dojo.server.store.schema import results, submissions
 
@@ -17,8 +18,8 @@ RECENT_VERDICTS = 1000
 
 
 class Metrics(Collector):
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, runs: Runs) -> None:
+        self._db, self._runs = db, runs
         self._registry = CollectorRegistry()
         self._registry.register(self)
         self.requests = Histogram(
@@ -31,7 +32,8 @@ class Metrics(Collector):
     def render(self) -> bytes:
         return generate_latest(self._registry)
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
+        yield from self._of_runs()
         depth = jobs.depth(self._db)
         waiting = GaugeMetricFamily(
             "dojo_queue_depth", "Submissions not yet graded.", labels=["lane"]
@@ -54,6 +56,21 @@ class Metrics(Collector):
             for quantile in (0.5, 0.9, 0.99):
                 latency.add_metric([str(quantile)], waits[int(quantile * len(waits))])
         yield latency
+
+    def _of_runs(self) -> Iterator[Metric]:
+        ended = CounterMetricFamily(
+            "dojo_run_outcomes", "How runs ended, in this process.", labels=["outcome"]
+        )
+        for outcome, count in sorted(self._runs.outcomes.copy().items()):
+            ended.add_metric([outcome], count)
+        yield ended
+        now = GaugeMetricFamily("dojo_runs", "Runs in hand, in this process.", labels=["state"])
+        for state, count in self._runs.turns.counts().items():
+            now.add_metric([state], count)
+        yield now
+        yield GaugeMetricFamily(
+            "dojo_run_judges", "Judges kept for runs, in this process.", self._runs.warm_judges
+        )
 
     def _recent_waits(self) -> list[float]:
         latest = self._db.rows(

@@ -15,7 +15,7 @@ from dojo.server.courses import publishing, quests
 from dojo.server.courses.course import Course, get_course
 from dojo.server.courses.translations import translated
 from dojo.server.errors import Refused
-from dojo.server.grading import student_view, submissions, wording
+from dojo.server.grading import drafts, student_view, submissions, wording
 from dojo.server.grading.feedback import released_feedback
 from dojo.server.grading.submissions import Submission
 from dojo.server.grading.worth import Valued, all_valued
@@ -37,11 +37,19 @@ class SignIn(msgspec.Struct):
     code: str
 
 
-class Work(msgspec.Struct):
+class Run(msgspec.Struct):
     quest: str
     version: str
-    key: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{8,100}$")]
     files: dict[str, bytes]
+
+
+class Saving(msgspec.Struct):
+    files: dict[str, bytes]
+    revision: str
+
+
+class Work(Run):
+    key: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{8,100}$")]
     local_score: Annotated[int, Meta(ge=0, le=100)] | None = None
     kept_seconds: Annotated[float, Meta(ge=0, le=10**10)] | None = None
 
@@ -122,11 +130,7 @@ def publish(quest_id: str) -> Response:
 
 @blueprint.post("/submissions")
 def submit() -> Response:
-    student = me()
-    try:
-        work = _body(Work, limit=submissions.MAX_SUBMISSION_BYTES * 3 // 2)
-    except RequestEntityTooLarge:
-        raise submissions.too_large() from None
+    student, work = me(), _work(Work)
     stored = submissions.submit(
         scope(),
         student,
@@ -140,6 +144,38 @@ def submit() -> Response:
     )
     site().wake()
     return as_json(_in_full(student, stored), 201)
+
+
+@blueprint.post("/runs")
+def run() -> Response:
+    work = _work(Run)
+    quest = quests.get_quest(scope(), work.quest)
+    report = site().runs.check(me(), quest, work.files, work.version, refuse_strays=True)
+    return as_json({"report": report})
+
+
+@blueprint.get("/quests/<quest_id>/draft")
+def draft(quest_id: str) -> Response:
+    return as_json(drafts.load(scope(), me(), quests.get_quest(scope(), quest_id)))
+
+
+@blueprint.put("/quests/<quest_id>/draft")
+def save_draft(quest_id: str) -> Response:
+    work, quest = _work(Saving), quests.get_quest(scope(), quest_id)
+    site().saves.use(me().id, work.files)
+    try:
+        return as_json(drafts.save(scope(), me(), quest, work.files, work.revision))
+    except drafts.Conflict as conflict:
+        why = {"error": conflict.code, "message": conflict.message, "next_step": conflict.next_step}
+        return as_json(why | {"draft": conflict.other}, conflict.status)
+
+
+@blueprint.delete("/quests/<quest_id>/draft/others/<revision>")
+def dismiss_draft(quest_id: str, revision: str) -> Response:
+    quest = quests.get_quest(scope(), quest_id)
+    site().saves.use(me().id, {})
+    drafts.dismiss(scope(), me(), quest, revision)
+    return as_json({})
 
 
 @blueprint.get("/submissions")
@@ -231,6 +267,13 @@ def _body(shape: type[Body], *, limit: int) -> Body:
             _("The request is malformed: {error}.").format(error=error),
             _("Upgrade dojo."),
         ) from None
+
+
+def _work(shape: type[Body]) -> Body:
+    try:
+        return _body(shape, limit=submissions.MAX_SUBMISSION_BYTES * 3 // 2)
+    except RequestEntityTooLarge:
+        raise submissions.too_large() from None
 
 
 def _who(student: Student) -> dict[str, Any]:

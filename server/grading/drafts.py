@@ -21,6 +21,9 @@ from dojo.server.store.blobs import pack_files, unpack_files
 from dojo.server.store.schema import drafts, submissions
 from dojo.server.store.scope import Scope
 
+SAVES_A_MINUTE = 240
+_MOST_COMPARED = 10  # submissions, in looking for one that holds a draft
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -73,6 +76,7 @@ class _Stored:
         rows = connection.execute(_DRAFTS, self._whose).all()
         self.drafts = {row.id: _draft(unpack_files(row.files), row.saved_at) for row in rows}
         self.row = rows[0].id if rows else None  # the current draft's
+        self.merged = {row.id: self.drafts[row.id] for row in rows[1:]}
         self.seen: int = rows[0].seen_submission if rows else 0
         self.latest_id, self.unseen = self.seen, None
         latest = connection.execute(_LATEST, self._whose).first()
@@ -84,7 +88,7 @@ class _Stored:
         versions = [*self.drafts.values(), *filter(None, [self.unseen])]
         if self.unseen and self.row and self._was_submitted(self.drafts[self.row]):
             # That draft is safe in the history, so the later work can take its place.
-            versions = [self.unseen, *versions[1:-1]]
+            versions = [self.unseen, *self.merged.values()]
         return _with_others(*versions) if versions else None
 
     def _was_submitted(self, draft: Draft) -> bool:
@@ -92,9 +96,6 @@ class _Stored:
         since = _LATEST.where(submissions.c.id >= self.seen).limit(_MOST_COMPARED)
         earlier = self._connection.execute(since, self._whose)
         return any(revision_of(unpack_files(row.files)) == draft.revision for row in earlier.all())
-
-
-_MOST_COMPARED = 10
 
 
 def load(scope: Scope, student: Student, quest: ClassQuest) -> Draft:
@@ -122,11 +123,10 @@ def save(scope: Scope, student: Student, quest: ClassQuest, files: Files, revisi
         lock_student(connection, student.id)
         check_not_moved(connection)
         stored = _Stored(connection, scope, student, quest)
-        old = stored.drafts.pop(stored.row) if stored.row else None
+        old = stored.drafts[stored.row] if stored.row else None
         if old and old.revision not in known:
-            current = _Stored(connection, scope, student, quest).current()
-            assert current
-            if current.revision not in known:
+            current = stored.current()
+            if current and current.revision not in known:
                 raise Conflict(current)
         unseen = stored.unseen
         if unseen and unseen.revision in (*known, old and old.revision):
@@ -143,7 +143,7 @@ def save(scope: Scope, student: Student, quest: ClassQuest, files: Files, revisi
             whose = {"course_id": scope.course_id, "student_id": student.id, "quest_id": quest.id}
             connection.execute(insert(drafts), values | whose)
         _forget(connection, stored, new.revision)
-    return _with_others(new, *stored.drafts.values(), *filter(None, [unseen]))
+    return _with_others(new, *stored.merged.values(), *filter(None, [unseen]))
 
 
 def dismiss(scope: Scope, student: Student, quest: ClassQuest, revision: str) -> None:
@@ -153,7 +153,6 @@ def dismiss(scope: Scope, student: Student, quest: ClassQuest, revision: str) ->
         stored = _Stored(connection, scope, student, quest)
         if stored.row is None:
             return
-        del stored.drafts[stored.row]
         _forget(connection, stored, revision)
         if stored.unseen and stored.unseen.revision == revision:
             connection.execute(_CHANGE, {"row": stored.row, "seen_submission": stored.latest_id})
@@ -165,7 +164,7 @@ def revision_of(files: Files) -> str:
 
 
 def _forget(connection: Connection, stored: _Stored, revision: str) -> None:
-    if rows := [row for row, draft in stored.drafts.items() if draft.revision == revision]:
+    if rows := [row for row, draft in stored.merged.items() if draft.revision == revision]:
         connection.execute(delete(drafts).where(drafts.c.id.in_(rows)))
 
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -21,6 +22,8 @@ IDLE_SECONDS = 600
 POLL_SECONDS = 1  # finds work whose wake-up was lost, and leases that have run out
 RETRY_SECONDS = 1
 TROUBLE_SECONDS = 5
+# Runs wait for a submission this long at most, or one that hangs would hold them all up.
+AHEAD_OF_RUNS_SECONDS = 1
 
 
 class Graders:
@@ -40,6 +43,7 @@ class Graders:
         self._work = threading.Event()
         self._stopping, self._stopped = threading.Event(), threading.Event()
         self._leases: dict[str, Job] = {}
+        self._live_since: dict[int, float] = {}  # when each thread began a submission
         self._threads = [
             threading.Thread(target=self._run, daemon=True) for _ in range(self._pool.size)
         ]
@@ -54,6 +58,11 @@ class Graders:
 
     def wake(self) -> None:
         self._work.set()
+
+    def cores_in_use(self) -> int:
+        """For submissions that students are waiting for."""
+        since = time.monotonic() - AHEAD_OF_RUNS_SECONDS
+        return sum(started > since for started in list(self._live_since.values()))
 
     def stop(self, patience: float = 10) -> None:
         """Finish the jobs in hand. Any that outlast `patience` go back to the queue."""
@@ -73,6 +82,8 @@ class Graders:
             self._work.clear()
             try:
                 job = jobs.claim(self._db) if busy or jobs.any_free(self._db) else None
+                is_live = job is not None and job.regrade_id is None
+                self._live_since[threading.get_ident()] = time.monotonic() if is_live else -inf
                 if busy := job is not None:
                     self._leases[job.lease] = job
                     try:

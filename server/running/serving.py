@@ -107,7 +107,7 @@ def _opening(
     if options.behind_proxy and link:
         opening.warnings.append("Open that link at the proxy's https:// address, not this one.")
     if broker:
-        opening.warnings.append("This server grades nothing itself. Run at least one: dojo worker")
+        opening.warnings.append("This server grades no submission itself. Run at least one: dojo worker")
     if (
         not db.is_sqlite
         and (options.data / DATABASE_FILE).exists()
@@ -163,11 +163,13 @@ class ClassService:
         site = self._site
         if self._graders is not None:
             site.wake = self._graders.wake
+            site.runs.turns.cores_in_use = self._graders.cores_in_use
             self._graders.start()
         else:
             from dojo.server.running.broker import Waker
 
             site.wake = Waker(self._celery).wake
+        site.runs.start()
         if not site.db.is_sqlite:
             threading.Thread(target=site.verdicts.listen, args=[site.db], daemon=True).start()
         log.info("started", extra={"graders": len(self._graders or ())})
@@ -175,6 +177,7 @@ class ClassService:
 
     def stopping(self) -> None:
         self._site.verdicts.close()
+        self._site.runs.turns.close()
 
     def stop(self) -> None:
         if self._graders is not None:

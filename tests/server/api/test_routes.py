@@ -1,6 +1,7 @@
 import base64
 import re
 import time
+from contextlib import closing
 
 import pytest
 from classes import RIGHT, SCALE, enrol, report_with, scored, sign_in, work
@@ -30,6 +31,10 @@ MAY_USE = {
     "api.solution": {"owner"},
     "api.publish": {"publish"},
     "api.submit": STUDENTS,
+    "api.run": STUDENTS,
+    "api.draft": STUDENTS,
+    "api.save_draft": STUDENTS,
+    "api.dismiss_draft": STUDENTS,
     "api.history": STUDENTS,
     "api.feedback": STUDENTS,
     "api.verdict": {"owner"},
@@ -40,7 +45,9 @@ MAY_USE = {
 
 @pytest.fixture
 def app(store, tmp_path):
-    return create_app(Site(store.db, tmp_path / "cache"))
+    site = Site(store.db, tmp_path / "cache")
+    with closing(site.runs):
+        yield create_app(site)
 
 
 @pytest.fixture
@@ -57,7 +64,7 @@ def test_the_manual_has_every_route_field_and_error(app, member, store):
     routes = {
         f"{method} {rule.rule.removeprefix(api.PREFIX)}".replace("<quest_id>", "ID").replace(
             "<receipt>", "RECEIPT"
-        )
+        ).replace("<revision>", "REVISION")
         for rule in app.url_map.iter_rules()
         if rule.endpoint.startswith("api.")
         for method in rule.methods - {"HEAD", "OPTIONS"}
@@ -86,10 +93,12 @@ def test_every_route_against_every_role(app, store, scale):
     }
     accounts.revoke_code(store, revoked)
     quests.update_quest(store, SCALE, show_solution=True)
-    values = {"quest_id": SCALE, "receipt": scored(store, owner, 100).receipt}
+    values = {"quest_id": SCALE, "receipt": scored(store, owner, 100).receipt, "revision": "a"}
     bodies = {
         "api.sign_in": {"json": {"code": invitations[0].code}},
         "api.submit": {"json": work(RIGHT, scale)},
+        "api.run": {"json": work(RIGHT, scale)},
+        "api.save_draft": {"json": work(RIGHT, scale) | {"revision": ""}},
         "api.publish": {"data": pack(read_folder(scale.path))},
     }
     rules = {
