@@ -44,7 +44,7 @@ if TYPE_CHECKING:
         read_folder,
         starter_in,
     )
-    from dojo.grader.quest.helpers import MAX_HELPERS, MAX_WORK_BYTES, gather, is_helper_name
+    from dojo.grader.quest.helpers import MAX_HELPERS, MAX_WORK_BYTES, gather, is_helper_name, may_be_helper
     from dojo.grader.quest.manifest import Choice, Question
     from dojo.grader.quest.order import in_track_order
     from dojo.grader.quest.packages import missing_packages, require_packages
@@ -78,7 +78,7 @@ _NAMES = {
     "quest.catalog": "BUNDLED find_quest match_id quest_folders",
     "quest.declared": "for_students stray_files students_part without_strays",
     "quest.folder": "Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder starter_in",
-    "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name",
+    "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name may_be_helper",
     "quest.manifest": "Choice Question",
     "quest.order": "in_track_order",
     "quest.packages": "missing_packages require_packages",

@@ -33,6 +33,7 @@ class Marker(msgspec.Struct, kw_only=True):
     quest: str
     path: str | None = None  # of a quest that is not bundled
     written: dict[str, str] = {}  # the hash of each file as dojo wrote it
+    draft: str = ""  # the revision of the class's draft that was last fetched or sent
 
 
 class Changes(msgspec.Struct):
@@ -97,15 +98,30 @@ class Workspace:
         self._mark(files)
         return backups
 
+    def back_up(self, files: Files) -> list[Path]:
+        """Keep another version of the files beside the student's own, where it differs."""
+        own = self.read()
+        for name in files:
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        return [_back_up(self.root / n, files[n]) for n in files if files[n] != own.get(n)]
+
+    def draft_revision(self) -> str:
+        marker = _sound_marker(self.root)
+        return marker.draft if marker else ""
+
+    def note_draft(self, revision: str) -> None:
+        self._mark({}, draft=revision)
+
     def _written(self) -> dict[str, str]:
         marker = _sound_marker(self.root)
         return marker.written if marker else {}
 
-    def _mark(self, files: Files) -> None:
+    def _mark(self, files: Files, draft: str | None = None) -> None:
         marker = Marker(
             quest=self.quest.id,
             path=None if _is_bundled(self.quest) else str(self.quest.path),
             written=self._written() | {name: _hash(content) for name, content in files.items()},
+            draft=self.draft_revision() if draft is None else draft,
         )
         write_stored(self.root / MARKER, marker)
         keep_spare(self.quest)

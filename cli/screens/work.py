@@ -1,5 +1,6 @@
 """What happened to a student's work: downloaded, put back or submitted."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from dojo.cli.backend import Listing, Outcome
@@ -35,6 +36,11 @@ def show_replaced(backups: dict[str, Path | None], state: str) -> None:
             say(f"  What you had is in {relative_path(backup)}")
     if not backups:
         say(f"Nothing to change: your work is already {state}.")
+
+
+def show_backups(paths: Iterable[Path], sentence: str) -> None:
+    for path in paths:
+        say("  " + sentence.format(path=relative_path(path)))
 
 
 def show_way_in(workspace: Workspace, command: str = "dojo test") -> None:

@@ -70,7 +70,9 @@ def run_example(
         raise DojoError(f"{quest.id} has no example to run.", "Run its checks with: dojo test")
     news = _News(real, on_heading, on_step)
     example = {**caps._asdict(), "model": real.name if real else ""}
-    with Grader(quest, hide=hide, background=background, once=True, example=example, listener=news.hear) as grader:
+    with Grader(
+        quest, hide=hide, background=background, once=True, example=example, listener=news.hear
+    ) as grader:
         report = grader.grade(files, seed=0)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:

@@ -33,7 +33,7 @@ def gather(quest: Quest, read: Read) -> dict[str, bytes]:
                 continue
             if (content := read(name)) is None:
                 continue
-            if not _may_be_helper(quest, name):
+            if not may_be_helper(quest, name):
                 refused.add(name)
                 continue
             files[name] = content
@@ -83,9 +83,9 @@ def _possible_files(importer: str, content: bytes) -> Iterator[str]:
             yield from (f"{path}/__init__.py", f"{path}.py")
 
 
-def _may_be_helper(quest: Quest, name: str) -> bool:
+def may_be_helper(quest: Quest, name: str) -> bool:
     parts = name.removesuffix(".py").split("/")
-    if parts[0] in reserved_modules(quest) or any(map(_NEVER.fullmatch, parts)):
+    if parts[0] in reserved_modules(quest) or not is_helper_name(name):
         return False
     # Windows and macOS ignore the case of a file's name.
     module, manifest = _module(name), quest.manifest

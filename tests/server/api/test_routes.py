@@ -62,9 +62,9 @@ def member(app, store):
 def test_the_manual_has_every_route_field_and_error(app, member, store):
     manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     routes = {
-        f"{method} {rule.rule.removeprefix(api.PREFIX)}".replace("<quest_id>", "ID").replace(
-            "<receipt>", "RECEIPT"
-        ).replace("<revision>", "REVISION")
+        f"{method} {rule.rule.removeprefix(api.PREFIX)}".replace("<quest_id>", "ID")
+        .replace("<receipt>", "RECEIPT")
+        .replace("<revision>", "REVISION")
         for rule in app.url_map.iter_rules()
         if rule.endpoint.startswith("api.")
         for method in rule.methods - {"HEAD", "OPTIONS"}
