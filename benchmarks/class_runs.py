@@ -118,7 +118,12 @@ def beside_hangs(rig: Rig, hangers: int) -> Iterator[Line]:
     submitted, waited, passed = asyncio.run(crowd())
     figure = f"{submitted:.0f} ms, and {idle:.0f} ms when idle"
     yield f"a submission beside {hangers} hanging runs", figure, "within 1 s", submitted <= 1000
-    yield f"a run beside {hangers} hanging runs", f"{waited:.1f} s", "within 5 s", passed and waited <= 5
+    yield (
+        f"a run beside {hangers} hanging runs",
+        f"{waited:.1f} s",
+        "within 5 s",
+        passed and waited <= 5,
+    )
 
 
 @click.command()
@@ -136,7 +141,11 @@ def main(setups: tuple[str, ...], students: int, rounds: int, clicks: int, hange
     all_met = True
     for setup in setups or SETUPS:
         with running(setup) as rig:
-            parts = one_click(rig, clicks), whole_class(rig, students, rounds), beside_hangs(rig, hangers)
+            parts = (
+                one_click(rig, clicks),
+                whole_class(rig, students, rounds),
+                beside_hangs(rig, hangers),
+            )
             for *cells, met in (line for part in parts for line in part):
                 print(table_row(setup, *cells, verdict(met)), flush=True)
                 all_met &= met

@@ -44,7 +44,13 @@ if TYPE_CHECKING:
         read_folder,
         starter_in,
     )
-    from dojo.grader.quest.helpers import MAX_HELPERS, MAX_WORK_BYTES, gather, is_helper_name, may_be_helper
+    from dojo.grader.quest.helpers import (
+        MAX_HELPERS,
+        MAX_WORK_BYTES,
+        gather,
+        is_helper_name,
+        may_be_helper,
+    )
     from dojo.grader.quest.manifest import Choice, Question
     from dojo.grader.quest.order import in_track_order
     from dojo.grader.quest.packages import missing_packages, require_packages

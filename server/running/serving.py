@@ -107,9 +107,7 @@ def _opening(
     if options.behind_proxy and link:
         opening.warnings.append("Open that link at the proxy's https:// address, not this one.")
     if broker:
-        opening.warnings.append(
-            "This server grades no submissions. Run at least one: dojo worker"
-        )
+        opening.warnings.append("This server grades no submissions. Run at least one: dojo worker")
     if (
         not db.is_sqlite
         and (options.data / DATABASE_FILE).exists()

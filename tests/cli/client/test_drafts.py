@@ -1,6 +1,6 @@
 import base64
 
-from classes import ADDS, SCALE, Caller, sign_in
+from classes import ADDS, SCALE, Caller
 from student_support import submit
 
 DRAFT = f"/api/v1/quests/{SCALE}/draft"

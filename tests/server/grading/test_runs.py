@@ -98,7 +98,10 @@ def test_answers_that_hang_in_every_place_let_another_through(site, store, monke
     monkeypatch.setattr(turns, "STOP_AFTER_SECONDS", 0)
     (*hangers, other), quest = students_in(store, 3), quests.get_quest(store, SCALE)
     # Only the first check hangs. A run that gives way has to begin again.
-    hangs = {"problem.py": b"import time\n" + RIGHT.replace(b"return", b"while number == 1: time.sleep(0.1)\n    return")}
+    hangs = {
+        "problem.py": b"import time\n"
+        + RIGHT.replace(b"return", b"while number == 1: time.sleep(0.1)\n    return")
+    }
 
     with ThreadPoolExecutor(2) as pool:
         hanging = [pool.submit(site.runs.check, one, quest, hangs) for one in hangers]
