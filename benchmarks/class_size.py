@@ -146,6 +146,7 @@ def timings(rig: Rig, student: classes.Caller, size: int) -> dict[str, Callable[
         "receipt": latest.receipt,
         "staff_id": staff.staff_named(rig.scope).id,
         "name": "problem.py",
+        "track": "first",
     }
     routes = create_app(Site(rig.scope.db, rig.folder)).url_map
     found: dict[str, Callable[[], float]] = {}

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dojo.grader.errors import DojoError, GraderFault, QuestFault
-    from dojo.grader.installing import install_command, packages_of_extra
+    from dojo.grader.installing import (
+        CLASS_COPY,
+        DISTRIBUTION,
+        install_command,
+        is_class_copy,
+        require_whole_dojo,
+        packages_of_extra,
+    )
     from dojo.grader.judge.client import Grader, grade, new_seed
     from dojo.grader.judge.debugger import debug_check
     from dojo.grader.judge.pool import Pool, usable_cores
@@ -33,7 +40,14 @@ if TYPE_CHECKING:
         pack,
         unpack,
     )
-    from dojo.grader.quest.catalog import BUNDLED, find_quest, match_id, quest_folders
+    from dojo.grader.quest.catalog import (
+        BUNDLED,
+        TRACKS,
+        find_quest,
+        match_id,
+        quest_folders,
+        track_quests,
+    )
     from dojo.grader.quest.declared import for_students, stray_files, students_part, without_strays
     from dojo.grader.quest.folder import (
         MANIFEST,
@@ -73,7 +87,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "errors": "DojoError GraderFault QuestFault",
-    "installing": "install_command packages_of_extra",
+    "installing": "CLASS_COPY DISTRIBUTION is_class_copy require_whole_dojo install_command packages_of_extra",
     "judge.client": "Grader grade new_seed",
     "judge.debugger": "debug_check",
     "judge.pool": "Pool usable_cores",
@@ -81,7 +95,7 @@ _NAMES = {
     "language": "ENGLISH LANGUAGES N_ _ nearest_language ngettext speaking spoken",
     "processes.ending": "end_with_children",
     "quest.bundle": "MAX_BUNDLE_BYTES digest_of extract pack unpack",
-    "quest.catalog": "BUNDLED find_quest match_id quest_folders",
+    "quest.catalog": "BUNDLED TRACKS find_quest match_id quest_folders track_quests",
     "quest.declared": "for_students stray_files students_part without_strays",
     "quest.folder": "Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder starter_in",
     "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name may_be_helper",

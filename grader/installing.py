@@ -10,7 +10,23 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-_DOJO = "dojo-quests"
+from dojo.grader.errors import DojoError
+
+DISTRIBUTION = "dojo-quests"
+CLASS_COPY = "class"  # after the + in the version of the wheel that a class server hands out
+
+
+def is_class_copy() -> bool:
+    """Such a dojo has no solutions, no sample class and no templates of quests."""
+    return f"+{CLASS_COPY}." in metadata.version(DISTRIBUTION)
+
+
+def require_whole_dojo(lacking: str) -> None:
+    if is_class_copy():
+        raise DojoError(
+            f"This copy of dojo came from a class, so it has no {lacking}.",
+            next_step="Install dojo from its repository, as the README there says.",
+        )
 
 
 def install_command(packages: Iterable[str]) -> str:
@@ -31,10 +47,10 @@ def install_command(packages: Iterable[str]) -> str:
 def packages_of_extra(extra: str) -> list[str]:
     """What one of dojo's extras holds, such as "server"."""
     packages = []
-    for needed in map(Requirement, metadata.requires(_DOJO) or ()):
+    for needed in map(Requirement, metadata.requires(DISTRIBUTION) or ()):
         if needed.marker and needed.marker.evaluate({"extra": extra}):
             needed.marker = None
-            if needed.name != _DOJO:
+            if needed.name != DISTRIBUTION:
                 packages.append(str(needed))
             else:
                 packages += [each for inner in needed.extras for each in packages_of_extra(inner)]

@@ -11,6 +11,7 @@ from dojo.server.grading.rates import Rate
 from dojo.server.grading.runs import Runs
 from dojo.server.grading.verdicts import Verdicts
 from dojo.server.people.accounts import WrongTries
+from dojo.server.people.rates import EachMinute
 from dojo.server.people.students import Student
 from dojo.server.store.database import Database
 from dojo.server.store.scope import Scope
@@ -23,6 +24,7 @@ class Site:
     # Call after queueing work. Graders would find it anyway, but up to a second later.
     wake: Callable[[], None] = lambda: None
     tries: WrongTries = field(default_factory=WrongTries)
+    recent: EachMinute = field(default_factory=EachMinute)  # joins, and students' new codes
     verdicts: Verdicts = field(default_factory=Verdicts)
     hide: Sequence[Path] = ()  # further folders that a run's code may not read
     saves: Rate = field(default_factory=lambda: Rate(SAVES_A_MINUTE))  # of drafts

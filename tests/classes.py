@@ -417,3 +417,16 @@ def scored(scope, student, score, *mistakes, **options):
     submission = hand_in(scope, student, **options)
     assert jobs.finish(scope.db, jobs.claim(scope.db), report_with(score, *mistakes))
     return submission
+
+
+def pass_track(scope, student, quest_ids):
+    """Made-up passes of bundled quests, which stay as open or hidden as they were."""
+    from dojo.server.courses import quests
+    from dojo.server.grading import jobs
+
+    for quest_id in quest_ids:
+        state = quests.get_quest(scope, quest_id, hidden=True).state
+        quests.update_quest(scope, quest_id, state="open")
+        hand_in(scope, student, quest_id=quest_id)
+        assert jobs.finish(scope.db, jobs.claim(scope.db), report_with(100))
+        quests.update_quest(scope, quest_id, state=state)

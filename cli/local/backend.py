@@ -10,7 +10,10 @@ from dojo.cli.local.language import translator
 from dojo.cli.local.settings import quest_places, resolve_quest
 from dojo.cli.local.workspace import quest_in_hand
 from dojo.grader import (
+    BUNDLED,
     MANIFEST,
+    is_class_copy,
+    _,
     DojoError,
     Files,
     Quest,
@@ -77,6 +80,11 @@ class LocalBackend:
 
     def solutions(self, name: str) -> Solutions:
         quest = self.fetch(name)
+        if quest.path.is_relative_to(BUNDLED.resolve()) and is_class_copy():
+            raise DojoError(
+                _("This copy of dojo came from a class, so it has no solutions."),
+                next_step=_("If your teacher shows them, log in: dojo login CODE --server URL"),
+            )
         if records.best_scores().get(quest.id) != 100:
             raise DojoError(
                 f"You can see the solutions of {quest.id} once you have passed it.",

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from dojo.cli.backend import Listing
-from dojo.grader import quest_folders
+from dojo.grader import TRACKS, track_quests
 
 # Each belt, with the number of quests at full marks that earns it.
 BELTS = {
@@ -21,8 +21,6 @@ BELTS = {
     "silver": 23,
     "gold": 28,
 }
-# The numbers of each track's quests.
-TRACKS = {"first": range(60, 73), "second": range(73, 88)}
 
 
 class Stage(msgspec.Struct, kw_only=True):
@@ -62,9 +60,8 @@ def milestones(quest: str, track: list[Listing], is_first_pass: bool) -> Milesto
     reached = Milestones(is_last=len(passed) == len(track))
     if is_first_pass and quest in passed:
         reached.belt = next((name for name in BELTS if BELTS[name] == len(passed)), "")
-        bundled = quest_folders()
-        for name, numbers in TRACKS.items():
-            ids = {id for id in bundled if int(id.split("-")[1]) in numbers}
+        for name in TRACKS:
+            ids = set(track_quests(name))
             if quest in ids and ids <= passed:
                 reached.track = name
     return reached

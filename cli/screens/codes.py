@@ -14,4 +14,5 @@ def show_codes(codes: Sequence[NewCode], as_json: bool) -> None:
     elif codes:
         rows = [(new.name, new.email or new.details, new.code) for new in codes]
         show(table(("Name", "Email", "Code"), rows, flexible=0))
-        say("\nEach code is shown only now. A student joins with: dojo login CODE --server URL")
+        say("\nEach code is shown only now. A student opens the class's address, and types it.")
+        say("In a terminal, they run: dojo login CODE --server URL")

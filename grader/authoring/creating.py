@@ -8,6 +8,7 @@ import tomli_w
 
 from dojo.grader.authoring.running import write_folder
 from dojo.grader.errors import DojoError
+from dojo.grader.installing import require_whole_dojo
 from dojo.grader.quest.folder import Files, read_folder
 from dojo.grader.quest.manifest import is_safe_path
 from dojo.templates import FOLDER, render
@@ -15,6 +16,7 @@ from dojo.templates import FOLDER, render
 
 def new_quest(folder: Path, kind: str) -> list[str]:
     """Write a small, sound quest from the templates of one kind. Returns the names of its files."""
+    require_whole_dojo("templates for new quests")
     title = title_of(folder.resolve().name)
     values = {"title": title, "title_line": tomli_w.dumps({"title": title}).strip()}
     files = {

@@ -1,6 +1,7 @@
 """Finding a quest by its id, a part of its id, or its path."""
 
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 
 import dojo.quests
@@ -8,6 +9,15 @@ from dojo.grader.errors import DojoError
 from dojo.grader.quest.folder import MANIFEST, Quest, load_quest
 
 BUNDLED = Path(dojo.quests.__file__).parent
+# The numbers of each track's quests.
+TRACKS = {"first": range(60, 73), "second": range(73, 88)}
+
+
+@cache
+def track_quests(track: str) -> tuple[str, ...]:
+    """The ids of a track's quests."""
+    starts = tuple(f"quest-{number}-" for number in TRACKS[track])
+    return tuple(id for id in quest_folders() if id.startswith(starts))
 
 
 def quest_folders(quest_places: Iterable[Path] = ()) -> dict[str, Path]:

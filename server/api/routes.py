@@ -278,8 +278,10 @@ def _work(shape: type[Body]) -> Body:
 
 def _who(student: Student) -> dict[str, Any]:
     course = get_course(scope())
+    # A joiner whose address was taken must not learn of it from an empty one.
+    email = student.email or student.claimed_email
     return {
-        "student": {"id": student.id, "name": student.name, "email": student.email},
+        "student": {"id": student.id, "name": student.name, "email": email},
         "course": {"id": course.public_id, "name": course.name, "timezone": course.timezone},
     }
 

@@ -1,17 +1,16 @@
 """Signing in and out, and who holds a token."""
 
-import threading
 import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Boolean, Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Boolean, Connection, bindparam, delete, exists, func, insert, select, update
 
 from dojo.grader import N_, _
 from dojo.server.errors import Refused
-from dojo.server.people.codes import code_for, digest_code, digest_token, new_token
+from dojo.server.people.codes import code_for, digest_code, digest_token, new_code, new_token
+from dojo.server.people.rates import EachMinute
 from dojo.server.people.staff import staff_named
 from dojo.server.people.students import (
     IN_ORDER,
@@ -19,6 +18,7 @@ from dojo.server.people.students import (
     UPDATE_STUDENT,
     Student,
     details_of,
+    lock_student,
     students_of,
     to_student,
 )
@@ -39,6 +39,7 @@ LIFETIMES: dict[Kind, float] = {
     "metrics": 3650 * DAY,
 }
 WRONG_TRIES_A_MINUTE = 20
+OWN_CODES_A_MINUTE = 3
 TOKENS_A_STUDENT = 50
 LINK_PATH = "/teacher/sign-in/"
 HOW_TO_GET_A_LINK = N_(
@@ -63,8 +64,11 @@ _HOLDER = (
         ~enrolments.c.dropped,
     )
 )
+_REPLACE_CODE = UPDATE_STUDENT.values(
+    old_code_hash=func.coalesce(enrolments.c.code_hash, enrolments.c.old_code_hash)
+)
 # One whose access was revoked after the code was drawn stays shut out.
-_REISSUE = UPDATE_STUDENT.where(
+_REISSUE = _REPLACE_CODE.where(
     enrolments.c.code_hash.is_not(None) | bindparam("revoked", type_=Boolean)
 ).values(code_unused=True)
 
@@ -84,29 +88,20 @@ class Holder:
         return Scope(db, self.course_id, Actor(self.person.name, self.person.id), sections)
 
 
-class WrongTries:
+class WrongTries(EachMinute):
     """Counts failed sign-ins by address.
 
     A right code always works, so nobody can lock out a lab that shares one address.
     """
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._minute = 0.0
-        self._counts: Counter[str] = Counter()
-
     def refuse(self, address: str, refusal: Refused) -> Refused:
         """What to raise for one more failure."""
-        with self._lock:
-            if time.monotonic() - self._minute > 60:
-                self._minute, self._counts = time.monotonic(), Counter()
-            self._counts[address] += 1
-            if self._counts[address] <= WRONG_TRIES_A_MINUTE:
-                return refusal
+        if self.count(address) <= WRONG_TRIES_A_MINUTE:
+            return refusal
         return Refused(
             "too-many",
-            _("That is not right, and too many wrong tries have come from your network."),
-            _("Check it with your teacher. A right code works at once."),
+            _(_("That is not right, and too many wrong tries have come from your network.")),
+            _(_("Check it with your teacher. A right code works at once.")),
         )
 
 
@@ -124,14 +119,59 @@ def sign_in_student(
                 connection.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
                 connection.execute(UPDATE_STUDENT, {"student": row.id, "code_unused": False})
                 return to_student(row), _issue(connection, "student", row.id)
+    if reason := _why_it_stopped(db, code):
+        raise reason
     raise tries.refuse(
         address,
         Refused(
             "bad-code",
-            _("This class does not know that access code."),
-            _("Check it letter by letter, or ask your teacher for a new one."),
+            _(_("This class does not know that access code.")),
+            _(_("Check it letter by letter, or ask your teacher for a new one.")),
         ),
     )
+
+
+def _why_it_stopped(db: Database, code: str) -> Refused | None:
+    """For a code that was right. Whoever has one is not guessing, so it is no wrong try."""
+    digest = digest_code(code)
+    theirs = (enrolments.c.code_hash == digest) | (enrolments.c.old_code_hash == digest)
+    if (row := db.row(PEOPLE.where(theirs))) is None:
+        return None
+    student, ask = to_student(row), _("If that is a mistake, talk to your teacher.")
+    if student.dropped:
+        return Refused("bad-code", _("You are no longer in this class."), ask)
+    if student.revoked:
+        return Refused("bad-code", _("Your teacher has revoked your access to this class."), ask)
+    return Refused(
+        "bad-code",
+        _("That access code has been replaced by a newer one."),
+        _("Use your newest code. If you do not have it, ask your teacher for another."),
+    )
+
+
+def owner_of(db: Database, code: str) -> int | None:
+    """The id of the student whom this code signs in."""
+    row = db.row(_owner(code))
+    return row.id if row else None
+
+
+def renew_own_code(scope: Scope, student: Student, token: str, recent: EachMinute) -> str:
+    """A new code for the student who is signed in with `token`. Their sign-ins go on working."""
+    if recent.count(("code", student.id)) > OWN_CODES_A_MINUTE:
+        raise Refused(
+            "too-many", _("You have just made several new codes."), _("Try again in a minute.")
+        )
+    code = new_code()
+    with scope.write() as connection:
+        lock_student(connection, student.id)
+        # Asked again under the lock, or this could undo a revocation that came in between.
+        signed_in = {"hash": digest_token(token), "now": time.time()}
+        if not connection.execute(_HOLDER, signed_in).first():
+            raise Refused("signed-out", _("You are signed out."))
+        new = {"student": student.id, "code_hash": digest_code(code), "code_unused": False}
+        connection.execute(_REPLACE_CODE, new)
+        scope.record(connection, "Made themselves a new access code.", student_ids=[student.id])
+    return code
 
 
 def holder_of(db: Database, token: str) -> Holder | None:
@@ -202,7 +242,7 @@ def code_works(db: Database, code: str) -> bool:
 def revoke_code(scope: Scope, student: Student) -> None:
     """Shut a student out. Their work and grades stay."""
     with scope.write() as connection:
-        connection.execute(UPDATE_STUDENT, {"student": student.id, "code_hash": None})
+        connection.execute(_REPLACE_CODE, {"student": student.id, "code_hash": None})
         _end_sign_ins(connection, scope, [student.id], "Access revoked.")
 
 

@@ -109,6 +109,11 @@ class Admission:
             number = one.student.id
             connection.execute(UPDATE_STUDENT, detail_columns(one.details) | {"student": number})
             self._scope.record(connection, f"Details: {one.changes}.", student_ids=[number])
+        for one in self._outcomes:
+            if one.student and one.student.claimed_email:
+                connection.execute(UPDATE_STUDENT, {"student": one.student.id, "claimed_email": ""})
+                said = "Confirmed by a roster, after joining by the link."
+                self._scope.record(connection, said, student_ids=[one.student.id])
         newcomers = zip(self.added, self.codes, strict=True)
         enrol(connection, self._scope, [(one.details, new.code) for one, new in newcomers])
 

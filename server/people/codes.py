@@ -45,14 +45,18 @@ def as_csv(codes: Sequence[NewCode]) -> Iterator[str]:
     return map(csv_line, [header, *(list(record.values()) for record in records)])
 
 
-def new_code() -> str:
-    return "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(4))
+def new_code(groups: int = 4) -> str:
+    return "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(groups))
 
 
 def digest_code(code: str) -> str:
+    return digest_token(plain_code(code))
+
+
+def plain_code(code: str) -> str:
     """The same for a code in any case, with any dashes or spaces, and with O typed for 0."""
     plain = unicodedata.normalize("NFKC", code[:200]).upper().translate(_LOOKALIKES)
-    return digest_token(re.sub("[^0-9A-Z]", "", plain))
+    return re.sub("[^0-9A-Z]", "", plain)
 
 
 def new_token() -> str:

@@ -62,6 +62,9 @@ def edit_student(scope: Scope, student_id: int, typed: Mapping[str, str]) -> Stu
                     "If the two are one person, merge them.",
                 )
         if said := changes_between(old, new):
-            connection.execute(UPDATE_STUDENT, detail_columns(new) | {"student": student_id})
+            # An address that a teacher has typed is no longer only the student's word.
+            confirmed = {"claimed_email": ""} if new["email"] != old["email"] else {}
+            values = detail_columns(new) | confirmed | {"student": student_id}
+            connection.execute(UPDATE_STUDENT, values)
             scope.record(connection, f"Details: {said}.", student_ids=[student_id])
         return student_in(connection, scope, student_id)

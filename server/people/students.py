@@ -37,6 +37,7 @@ PEOPLE = select(
     *(enrolments.c[name] for name in DETAILS),
     enrolments.c.code_hash.is_(None),
     enrolments.c.dropped,
+    enrolments.c.claimed_email,
 )
 IN_ORDER = (enrolments.c.search_text, enrolments.c.id)
 UPDATE_STUDENT = update(enrolments).where(enrolments.c.id == bindparam("student"))
@@ -59,6 +60,7 @@ class Student:
     section: str
     revoked: bool
     dropped: bool = False
+    claimed_email: str = ""  # of one who joined by a link, until a teacher confirms it
 
     @property
     def label(self) -> str:
@@ -226,7 +228,7 @@ def is_dropped(connection: Connection, student_id: int) -> bool:
 
 
 def to_student(row: AnyRow) -> Student:
-    return Student(*row[: len(DETAILS) + 3])
+    return Student(*row[: len(DETAILS) + 4])
 
 
 def details_of(person: Student | RosterRow) -> dict[str, str]:

@@ -17,7 +17,7 @@ from dojo.server.store.schema import enrolments
 from dojo.server.store.scope import Scope
 
 # These open the account, and say nothing about the person.
-_SECRETS = {"code_hash", "hash", "lease"}
+_SECRETS = {"code_hash", "old_code_hash", "hash", "lease"}
 
 
 def export_student(scope: Scope, student: Student, file: IO[bytes]) -> None:

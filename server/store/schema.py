@@ -124,6 +124,10 @@ enrolments = Table(
     Column("code_hash", AnyText, unique=True),  # null for staff, and once revoked
     # Known never to have signed anyone in. Of a code from an older dojo, nobody knows.
     _required("code_unused", Boolean, default=False),
+    # The code before this one, so that whoever types it is told why it no longer works.
+    Column("old_code_hash", AnyText, index=True),
+    # What a student who joined by a link gave as their address, until a teacher confirms it.
+    _required("claimed_email", AnyText, server_default=""),
     UniqueConstraint("course_id", "id"),
     Index("enrolments_in_order", "course_id", "role", "dropped", "search_text", "id"),
     Index("enrolments_of_section", "course_id", "section"),
@@ -139,6 +143,26 @@ tokens = Table(
     _required("kind", AnyText),
     Column("enrolment_id", ForeignKey("enrolments.id"), index=True),  # null for the metrics
     _required("expires_at", Double),
+)
+
+# A course has a row while students may enrol themselves.
+join_links = Table(
+    "join_links",
+    metadata,
+    _course(primary_key=True),
+    _required("key", AnyText, unique=True),
+    _required("places", Integer),
+    _required("joined", Integer),
+)
+
+# The certificates whose links students have shared.
+certificates = Table(
+    "certificates",
+    metadata,
+    Column("proof", AnyText, primary_key=True),
+    _course(),
+    *_student(index=True),
+    _required("track", AnyText),
 )
 
 # One row for each time that a quest was published. Rows never change.

@@ -10,6 +10,7 @@ import time
 from cryptography.fernet import Fernet
 from sqlalchemy import delete, select, update
 
+from dojo.grader import _
 from dojo.server.errors import Refused
 from dojo.server.store.database import Database, upsert
 from dojo.server.store.schema import sent_forms
@@ -21,9 +22,10 @@ _GLANCE_SECONDS = 0.05
 
 
 class SentForm:
-    def __init__(self, db: Database, secret: bytes) -> None:
+    def __init__(self, db: Database, secret: bytes, if_too_late: str = "") -> None:
         """`secret` is 32 bytes that the same form gives each time, and nobody can guess."""
         self._db = db
+        self._if_too_late = if_too_late  # the next step, once its answer is forgotten
         self._id = hashlib.sha256(secret).hexdigest()
         self._is_this = sent_forms.c.id == self._id
         self._lock = Fernet(base64.urlsafe_b64encode(secret))
@@ -37,9 +39,8 @@ class SentForm:
             if row.kept_until or now > row.sent_at + _PATIENCE_SECONDS:
                 raise Refused(
                     "conflict",
-                    "This form was sent before, so it did nothing this time.",
-                    "Open the page again from the menu, to see how things stand. If you lost a "
-                    "page of new codes, use Replace unused codes, under Students.",
+                    _("This form was sent before, so it did nothing this time."),
+                    self._if_too_late,
                 )
             time.sleep(_GLANCE_SECONDS)
         return None

@@ -11,9 +11,11 @@ from dojo.grader import _
 # Importing a module of pages adds its routes.
 from dojo.server.web import (  # noqa: F401
     admission_pages,
+    certificate_pages,
     course_pages,
     dashboard_pages,
     gradebook_pages,
+    joining_pages,
     marking_pages,
     quest_pages,
     record_pages,
@@ -21,6 +23,7 @@ from dojo.server.web import (  # noqa: F401
     sign_in_pages,
     staff_pages,
     student_pages,
+    terminal_pages,
     tries_pages,
     work_pages,
 )

@@ -12,15 +12,18 @@ from dojo.grader import _
 from dojo.server import permissions
 from dojo.server.courses.course import Course, get_course, list_courses
 from dojo.server.errors import Refused
-from dojo.server.people import accounts
+from dojo.server.people import accounts, joining
 from dojo.server.people.accounts import Holder
 from dojo.server.site import site
-from dojo.server.web import language, once
+from dojo.server.store.scope import Scope
+from dojo.server.web import language, once, returning
 from dojo.server.web.addresses import course_in_address, go, url_in
 from dojo.templates import FOLDER
 
 MAX_FORM_BYTES = 10_000  # for all but a teacher, who sends rosters
 MAX_COURSES = 30  # their tokens have to fit in one cookie
+# Besides all that staff send.
+_ACT_ONCE = ("web.use_link", "web.join", "web.student.new_code")
 
 blueprint = Blueprint("web", __name__, template_folder=FOLDER)
 student = Blueprint("student", __name__)
@@ -42,9 +45,14 @@ def guard() -> Response | None:
         if reading and not course_in_address() and len(g.sign_ins) > 1:
             return go("courses")
         if request.blueprint == "web.student":
+            if reading and not g.holder:
+                return go("sign_in", next=returning.this_page() or None)
             return go("home")
         if g.staff:
             raise Refused("forbidden", "Only a teacher can do this.", "Ask one of the teachers.")
+        if reading:
+            # Staff come in by a link, which cannot carry it.
+            session["next"] = returning.this_page()
         raise Refused(
             "forbidden" if g.sign_ins else "signed-out",
             _("This page is for the class's teachers."),
@@ -53,11 +61,16 @@ def guard() -> Response | None:
     return None if reading else _admit_form()
 
 
-def identify() -> None:
-    """An address without a course means the only one that the browser is signed in to."""
+def identify(token: str | None = None) -> None:
+    """An address without a course means the only one that the browser is signed in to.
+
+    After a sign-in, its `token` says which course is meant.
+    """
     db, slug = site().db, course_in_address()
     g.sign_ins = _sign_ins()
     meant = [one for one in g.sign_ins if slug in (one.course.slug, None)]
+    if token:
+        meant = [one for one in g.sign_ins if one.token == token]
     if len(meant) == 1:
         g.token, g.holder, g.course = meant[0]
         g.scope = g.holder.scope(db)
@@ -69,6 +82,11 @@ def identify() -> None:
     g.staff = role in permissions.STAFF
     g.student = g.holder.person if role == "student" else None
     language.speak_to_the_reader()
+
+
+def as_a_visitor_to(course_id: int) -> None:
+    """Show a page under the name of the course that its link is of, whoever is signed in."""
+    g.holder, g.course = None, get_course(Scope(site().db, course_id))
 
 
 def may(page: str) -> bool:
@@ -96,14 +114,13 @@ def _admit_form() -> Response | None:
     else:
         request.max_content_length = MAX_FORM_BYTES
     is_ours = _is_from_this_browser()
-    # No stranger gets to write to the database. A link that has just been used is only looked up.
-    link = (request.view_args or {}).get("secret", "") if request.endpoint == "web.use_link" else ""
-    may_act = accounts.holds(site().db, link, "link") if link else g.staff
-    form = once.sent_form() if link or g.staff else None
+    if not is_ours and request.endpoint == "web.use_code" and (there := _signed_in_already()):
+        return there
+    form = once.sent_form() if g.staff or request.endpoint in _ACT_ONCE else None
     while form:
         if earlier := once.replay(form, is_from_this_browser=is_ours):
             return earlier
-        if not (is_ours and may_act):
+        if not (is_ours and _may_act()):
             break
         if form.claim():
             once.keep_the_answer(form)
@@ -117,6 +134,25 @@ def _admit_form() -> Response | None:
     return None
 
 
+def _may_act() -> bool:
+    """No stranger gets to write to the database. A link that is used up is only looked up."""
+    db, values = site().db, request.view_args or {}
+    if request.endpoint == "web.use_link":
+        return accounts.holds(db, values["secret"], "link")
+    if request.endpoint == "web.join":
+        return joining.link_with(db, values["key"]) is not None
+    return bool(g.holder)
+
+
+def _signed_in_already() -> Response | None:
+    """The first of two clicks on Sign in ends the form that the second one sends."""
+    owner = accounts.owner_of(site().db, request.form.get("code", ""))
+    for one in g.sign_ins:
+        if one.holder.person.id == owner:
+            return _arrive(one.holder, request.form.get("next", ""))
+    return None
+
+
 def _is_from_this_browser() -> bool:
     try:
         validate_csrf(request.form.get("csrf_token"))
@@ -125,8 +161,8 @@ def _is_from_this_browser() -> bool:
     return True
 
 
-def begin_session(token: str, *, keep_others: bool) -> Response:
-    """Sign the browser in, and go to the course.
+def begin_session(token: str, *, keep_others: bool, asked: str = "") -> Response:
+    """Sign the browser in, and go to the page that it `asked` for, or else to the course.
 
     Students share computers, so its other courses stay only if they are asked for.
     """
@@ -143,7 +179,13 @@ def begin_session(token: str, *, keep_others: bool) -> Response:
         accounts.join_people(db, [one.person.id for one in holders])
     # A student can type their code again. A link for staff works only once.
     session.permanent = any(one.role != "student" for one in holders)
-    return redirect(url_in(get_course(holder.scope(db)).slug, start_page(holder)), 303)
+    return _arrive(holder, asked)
+
+
+def _arrive(holder: Holder, asked: str) -> Response:
+    slug = get_course(holder.scope(site().db)).slug
+    back = returning.way_back(asked, slug, holder.role)
+    return redirect(back or url_in(slug, start_page(holder)), 303)
 
 
 def start_page(holder: Holder) -> str:

@@ -16,13 +16,19 @@ def with_course_prefix(app: WSGIApplication) -> WSGIApplication:
     """Serve every route under /c/COURSE as well."""
 
     def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if found := _PREFIX.match(environ["PATH_INFO"]):
-            environ[_COURSE] = found[1]
-            environ["SCRIPT_NAME"] = environ.get("SCRIPT_NAME", "") + found[0]
-            environ["PATH_INFO"] = environ["PATH_INFO"][found.end() :] or "/"
+        slug, environ["PATH_INFO"] = split_course(environ["PATH_INFO"])
+        if slug:
+            environ[_COURSE] = slug
+            environ["SCRIPT_NAME"] = environ.get("SCRIPT_NAME", "") + f"/c/{slug}"
         return app(environ, start_response)
 
     return serve
+
+
+def split_course(path: str) -> tuple[str | None, str]:
+    """The course that a path names, and the rest of it."""
+    found = _PREFIX.match(path)
+    return (found[1], path[found.end() :] or "/") if found else (None, path)
 
 
 def course_in_address() -> str | None:

@@ -6,9 +6,11 @@ from typing import Literal
 import msgspec
 from flask import g, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from dojo.grader import ENGLISH, LANGUAGES, spoken
 from dojo.server.errors import Refused
 from dojo.server.people import students
 from dojo.server.people.accounts import Reissue, UnusedReissue
@@ -122,6 +124,7 @@ def reissue(student_id: int) -> str:
 @teacher.get("/students/import/confirm")
 @teacher.get("/students/unused-codes")
 @teacher.get("/students/codes.csv")
+@teacher.get("/students/slips")
 @teacher.get("/students/<int:student_id>/reissue")
 def codes_gone(student_id: int | None = None) -> str:
     """Where a bookmark, the history or a restored tab leads."""
@@ -132,11 +135,30 @@ def codes_gone(student_id: int | None = None) -> str:
 @teacher.post("/students/codes.csv")
 def download_codes() -> Response:
     """The server keeps only the codes' hashes, so the page that shows them sends them back."""
+    return csv_file("access-codes.csv", as_csv(_codes_sent_back()))
+
+
+@teacher.post("/students/slips")
+def translate_slips() -> str:
+    lang = forms.text("language")
+    return _codes_page(_codes_sent_back(), lang if lang in LANGUAGES else ENGLISH, upload=None)
+
+
+def _codes_sent_back() -> list[NewCode]:
     try:
-        invitations = msgspec.json.decode(forms.text("codes"), type=list[NewCode])
+        return msgspec.json.decode(forms.text("codes"), type=list[NewCode])
     except (msgspec.DecodeError, RecursionError):
         raise Refused("invalid", "The list of codes is damaged.") from None
-    return csv_file("access-codes.csv", as_csv(invitations))
+
+
+def _codes_page(codes: list[NewCode], lang: str, **values: object) -> str:
+    before = spoken.set(lang)
+    try:
+        slips = Markup(show("teacher/slips", invitations=codes))
+    finally:
+        spoken.reset(before)
+    values |= {"packed": msgspec.json.encode(codes).decode(), "languages": LANGUAGES}
+    return show("teacher/codes", invitations=codes, slips=slips, **values)
 
 
 def _answers() -> Answers:
@@ -162,8 +184,7 @@ def _hand_out(plan: Callable[[], Admission | Reissue], upload: _Upload | None = 
     """The page is made first, so that a fault in making it changes no code."""
     with roster_lock(scope(), patience=PATIENCE_SECONDS):
         change = plan()
-        packed = msgspec.json.encode(change.codes).decode()
-        page = show("teacher/codes", change=change, upload=upload, packed=packed)
+        page = _codes_page(change.codes, ENGLISH, change=change, upload=upload)
         with scope().write(alone=True) as connection:
             change.store(connection)
     return page

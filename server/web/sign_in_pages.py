@@ -1,8 +1,9 @@
 """The way in and out."""
 
-from flask import flash, g, redirect, request
+from flask import flash, g, redirect, request, session
 from werkzeug import Response
 
+from dojo.grader import _
 from dojo.server.people import accounts
 from dojo.server.site import site
 from dojo.server.web import forms
@@ -34,8 +35,8 @@ def sign_in() -> str:
 @forms.form_on(sign_in)
 def use_code() -> Response:
     address = request.remote_addr or ""
-    _, token = accounts.sign_in_student(site().db, forms.text("code"), address, site().tries)
-    return begin_session(token, keep_others="keep" in request.form)
+    token = accounts.sign_in_student(site().db, forms.text("code"), address, site().tries)[1]
+    return begin_session(token, keep_others="keep" in request.form, asked=forms.text("next"))
 
 
 @blueprint.get(f"{accounts.LINK_PATH}<secret>")
@@ -50,11 +51,11 @@ def link(secret: str) -> Response | tuple[str, int]:
 @blueprint.post(f"{accounts.LINK_PATH}<secret>")
 def use_link(secret: str) -> Response:
     token = accounts.sign_in_teacher(site().db, secret, request.remote_addr or "", site().tries)
-    return begin_session(token, keep_others="keep" in request.form)
+    return begin_session(token, keep_others="keep" in request.form, asked=session.pop("next", ""))
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> Response:
     end_session()
-    flash("You are signed out.")
+    flash(_("You are signed out."))
     return redirect(url_in(None, "sign_in"), 303)

@@ -1,8 +1,10 @@
 """What a student sees: their own work, and the lessons."""
 
+from dojo.grader import track_quests
 from dojo.server.courses import quests
-from dojo.server.grading import student_view, submissions
+from dojo.server.grading import certificates, student_view, submissions
 from dojo.server.grading.feedback import released_feedback
+from dojo.server.grading.next_quest import next_quest, ungraded_work
 from dojo.server.grading.wording import marks_in_words, terms_in_words, verdict_in_words
 from dojo.server.site import me, scope, site
 from dojo.server.web import forms
@@ -18,9 +20,19 @@ RECENT = 5
 @student.get("/progress")
 def progress() -> str:
     offers = student_view.offers_to(scope(), me())
+    ungraded = ungraded_work(scope(), me())
+    passed = certificates.passed_in_tracks(scope(), me())
+    offered = {offer.quest.id for offer in offers}
     return show(
         "student/progress",
         offers=offers,
+        ungraded=ungraded,
+        up_next=next_quest(offers, ungraded),
+        tracks={
+            track: (len(done), len(ids))
+            for track, done in passed.items()
+            if len(ids := track_quests(track)) == len(done) or offered.issuperset(ids)
+        },
         late_days_left=student_view.late_days_left(offers),
         quests=quests_by_id(),
         recent=submissions.list_submissions(scope(), student_id=me().id, size=RECENT),

@@ -13,6 +13,7 @@ from dojo.cli.commands.class_ import (
     gradebook,
     grades,
     import_,
+    joining,
     link,
     mark,
     merge,
@@ -40,6 +41,7 @@ from dojo.cli.commands.class_ import (
 @click.group(
     commands=[
         import_.command,
+        joining.command,
         students.command,
         edit.command,
         drop.drop,

@@ -38,6 +38,10 @@ def command(
     if key and not cert:
         raise click.UsageError("--key needs --cert.")
     require_confinement()
+    if demo:
+        from dojo.grader import require_whole_dojo
+
+        require_whole_dojo("sample class")
     require_extra()
     from dojo.cli.local.settings import home
     from dojo.cli.screens.banner import show_banner

@@ -13,6 +13,7 @@ from dojo.server.gradebook import grades, rubrics
 from dojo.server.grading import dashboard, drafts, jobs, marking, regrades
 from dojo.server.grading.submissions import any_submission
 from dojo.server.people.accounts import issue_token, new_teacher_link
+from dojo.server.people.joining import open_link
 from dojo.server.store.schema import metadata
 from dojo.server.store.sent_forms import SentForm
 
@@ -41,6 +42,10 @@ def student(store):
     hand_in(store, student, b"\x00\xff")
     drafts.save(store, student, quest, {"problem.py": b"\x00\xff"}, "")
     issue_token(store, "metrics")
+    open_link(store)
+    with store.write() as connection:
+        shared = {"course_id": store.course_id, "student_id": student.id, "track": "first"}
+        connection.execute(metadata.tables["certificates"].insert(), shared | {"proof": "a"})
     SentForm(store.db, bytes(32)).claim()
     assert all(rows_of(store).values())
     return student

@@ -4,14 +4,18 @@ import logging
 import re
 import uuid
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 
 import pytest
-from classes import RIGHT, reissue, second_course
+from classes import RIGHT, pass_track, reissue, second_course
 from sqlalchemy import event
 
+from dojo.grader import track_quests
 from dojo.server.courses import quests
-from dojo.server.grading import regrades
-from dojo.server.people import accounts, staff, students
+from dojo.server.courses.student_wheel import student_wheel
+from dojo.server.grading import certificates, regrades
+from dojo.server.people import accounts, joining, staff, students
 from dojo.server.people.roster import RosterRow
 
 PRIVATE = b"# only its owner and the teacher may read this\n"
@@ -43,10 +47,19 @@ ALLOWED = {
     "web.home": EVERYONE,
     "web.sign_in": EVERYONE,
     "web.use_code": EVERYONE,
+    "web.install": EVERYONE,
+    "web.join": EVERYONE,
+    "web.join_form": EVERYONE,
+    "web.verify": EVERYONE,
     "web.link": EVERYONE,
     "web.use_link": EVERYONE,
     "web.sign_out": EVERYONE,
     "web.student.progress": STUDENTS,
+    "web.student.certificate": STUDENTS,
+    "web.student.share_certificate": STUDENTS,
+    "web.student.withdraw_certificate": STUDENTS,
+    "web.student.new_code": STUDENTS,
+    "web.student.terminal": STUDENTS,
     "web.student.feedback": STUDENTS,
     "web.student.history": STUDENTS,
     "web.student.lesson": STUDENTS,
@@ -73,6 +86,14 @@ ASSISTANTS_MAY = {
 ABOUT_A_STUDENT = {"student_id", "submission_id"}
 
 
+@cache
+def shared_certificate(room):
+    student = room.enrol()
+    pass_track(room.scope, student, track_quests("first"))
+    certificates.share(room.scope, student, "first")
+    return certificates.proof_of(room.scope, student, "first")
+
+
 class Scene:
     """The owner has passed a quest whose solution is shown. The classmate has not."""
 
@@ -92,6 +113,8 @@ class Scene:
             "regrade_id": regrade.id,
             "staff_id": 0,
             "form": "plain",
+            "track": "first",
+            "wheel": student_wheel().name,
         }
         self._clients = {}
 
@@ -104,6 +127,10 @@ class Scene:
         values = self.values | {"name": "site.css" if "static" in rule.rule else "problem.py"}
         if "secret" in rule.arguments:
             values["secret"] = accounts.issue_token(self.room.scope, "link")
+        if "key" in rule.arguments:
+            values["key"] = joining.open_link(self.room.scope).key
+        if "proof" in rule.arguments:
+            values["proof"] = shared_certificate(self.room)
         if "staff_id" in rule.arguments:
             values["staff_id"] = staff.add_staff(
                 self.room.scope, uuid.uuid4().hex, "", "teacher"
@@ -122,6 +149,8 @@ class Scene:
             body = {"json": {"code": self.classmate.code}}
         with writes_to(self.room.scope) as writes:
             response = client.open(path, method=method, headers=headers, **body)
+        if writes and rule.endpoint.endswith("new_code"):
+            setattr(self, role, replace(getattr(self, role), code=re.search(r"own-code\">(.*?)<", response.text)[1]))
         if writes and re.search(r"sign_out|use_code|use_link", rule.endpoint):
             del self._clients[role]
         return response, writes
@@ -194,7 +223,8 @@ def allowed_on(rule):
 
 
 def turned_away(response):
-    return response.status_code in (401, 403, 404, 429) or response.location in ("/", "/c/main/")
+    to_the_door = response.location in ("/", "/c/main/") or "sign-in?next=" in str(response.location)
+    return response.status_code in (401, 403, 404, 429) or to_the_door
 
 
 def test_every_route_admits_its_roles_and_no_other(room):
@@ -284,11 +314,11 @@ def test_a_link_survives_a_preview_and_works_once(room):
     assert "Who is stuck" in first.open(link).text
 
 
-def test_a_wrong_code_is_not_echoed_and_never_locks_out_the_lab(room):
+def test_a_wrong_code_stays_in_the_field_and_never_locks_out_the_lab(room):
     student, visitor = room.enrol(), room.visitor().open("/")
 
     assert "does not know that access code" in visitor.press("Sign in", code="WRONG-1").text
-    assert "WRONG-1" not in visitor.response.text
+    assert visitor.value("code") == "WRONG-1"
     for _ in range(accounts.WRONG_TRIES_A_MINUTE):
         visitor.press("Sign in", code="WRONG-2")
     assert visitor.status == 429

@@ -38,7 +38,7 @@ SLOW = {"offline": False, "latency": 250, "downloadThroughput": -1, "uploadThrou
 # Sent from another tab, these are meant to act again.
 AGAIN = {"add_comment", "reissue", "replace_unused_codes", "start_regrade"}
 # They change nothing, or end the sign-in that a second click would need.
-APART = {"download_codes", "export_student", "import_roster", "erase_course"}
+APART = {"download_codes", "export_student", "import_roster", "translate_slips", "erase_course"}
 
 
 class Clicker:
@@ -118,6 +118,9 @@ def change_the_course(use, scope):
     use(f"/quests/{SCALE}/settings", "change_quest", {"state": "hidden", "points": "7"}, older={})
     quests.update_quest(scope, SCALE, state="open", max_tries=9)
     assert use("/settings", "make_link")
+    assert use("/students/joining", "open_joining", {"places": "30"}, older={})
+    use("/students/joining", "change_places", {"places": "40"}, older={})
+    use("/students/joining", "close_joining")
     assert use("/staff", "invite", {"name": "Kim", "role": "teacher"})
     kim = f"/staff/{staff.find_staff(scope, 'Kim').id}"
     use(kim, "change_staff", {"name": "Kim Lee"}, older={})
