@@ -15,8 +15,8 @@ if TYPE_CHECKING:
         DISTRIBUTION,
         install_command,
         is_class_copy,
-        require_whole_dojo,
         packages_of_extra,
+        require_whole_dojo,
     )
     from dojo.grader.judge.client import Grader, grade, new_seed
     from dojo.grader.judge.debugger import debug_check
@@ -87,7 +87,8 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "errors": "DojoError GraderFault QuestFault",
-    "installing": "CLASS_COPY DISTRIBUTION is_class_copy require_whole_dojo install_command packages_of_extra",
+    "installing": "CLASS_COPY DISTRIBUTION install_command is_class_copy packages_of_extra "
+    "require_whole_dojo",
     "judge.client": "Grader grade new_seed",
     "judge.debugger": "debug_check",
     "judge.pool": "Pool usable_cores",

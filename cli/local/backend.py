@@ -12,14 +12,14 @@ from dojo.cli.local.workspace import quest_in_hand
 from dojo.grader import (
     BUNDLED,
     MANIFEST,
-    is_class_copy,
-    _,
     DojoError,
     Files,
     Quest,
     Report,
     Solutions,
+    _,
     in_track_order,
+    is_class_copy,
     quest_folders,
     read_solutions,
 )

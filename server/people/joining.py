@@ -89,9 +89,7 @@ def usable(link: JoinLink | None) -> JoinLink:
         raise Refused(
             "conflict",
             _("This link has no places left."),
-            _(
-                "Ask your teacher for more. If you have joined already, sign in with your code."
-            ),
+            _("Ask your teacher for more. If you have joined already, sign in with your code."),
         )
     return link
 

@@ -150,7 +150,13 @@ class Scene:
         with writes_to(self.room.scope) as writes:
             response = client.open(path, method=method, headers=headers, **body)
         if writes and rule.endpoint.endswith("new_code"):
-            setattr(self, role, replace(getattr(self, role), code=re.search(r"own-code\">(.*?)<", response.text)[1]))
+            setattr(
+                self,
+                role,
+                replace(
+                    getattr(self, role), code=re.search(r"own-code\">(.*?)<", response.text)[1]
+                ),
+            )
         if writes and re.search(r"sign_out|use_code|use_link", rule.endpoint):
             del self._clients[role]
         return response, writes
@@ -223,7 +229,9 @@ def allowed_on(rule):
 
 
 def turned_away(response):
-    to_the_door = response.location in ("/", "/c/main/") or "sign-in?next=" in str(response.location)
+    to_the_door = response.location in ("/", "/c/main/") or "sign-in?next=" in str(
+        response.location
+    )
     return response.status_code in (401, 403, 404, 429) or to_the_door
 
 

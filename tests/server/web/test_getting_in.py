@@ -226,7 +226,7 @@ def test_a_certificate_is_private_until_shared_and_ends_with_its_link_or_its_stu
     today = get_course(room.scope).local(time.time()).date()
 
     [sheet] = owner.open("/").follow("See your certificate").texts(".certificate")
-    assert student.name in sheet and "Agent Loop Builder" in sheet 
+    assert student.name in sheet and "Agent Loop Builder" in sheet
     assert str(today) in sheet or str(today - timedelta(days=1)) in sheet
     assert "/verify/" not in owner.response.text
     form = owner.filled("Make a link")
