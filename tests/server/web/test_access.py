@@ -229,10 +229,8 @@ def allowed_on(rule):
 
 
 def turned_away(response):
-    to_the_door = response.location in ("/", "/c/main/") or "sign-in?next=" in str(
-        response.location
-    )
-    return response.status_code in (401, 403, 404, 429) or to_the_door
+    led_to = (response.location or "").removeprefix("/c/main").partition("=")[0]
+    return response.status_code in (401, 403, 404, 429) or led_to in ("/", "/sign-in?next")
 
 
 def test_every_route_admits_its_roles_and_no_other(room):
@@ -281,7 +279,8 @@ def test_no_form_works_without_its_own_csrf_token(room, token):
     assert len(forms) > 15
 
     for rule, method in forms:
-        response, writes = scene.ask("teacher", rule, method, csrf_token=token)
+        role = "owner" if rule.endpoint.startswith("web.student.") else "teacher"
+        response, writes = scene.ask(role, rule, method, csrf_token=token)
         assert (response.status_code, writes) == (400, []), rule
         assert "nothing was changed" in response.text
 
