@@ -12,8 +12,9 @@ import click
 
 from dojo.cli import commands
 from dojo.cli.commands.options import lang_option
+from dojo.cli.commands.speaking import speak_in_help, speak_to_the_student
 from dojo.cli.screens.output import printable
-from dojo.grader import DojoError, GraderFault
+from dojo.grader import DojoError, GraderFault, _
 
 COULD_NOT = 2
 INTERRUPTED = 130
@@ -48,11 +49,17 @@ class Commands(click.Group):
         if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
             import difflib
 
+            speak_to_the_student()
             near = difflib.get_close_matches(args[0].lower(), names, n=1)
             ctx.fail(
-                f"There is no command {args[0]!r}." + (f" Did you mean {near[0]}?" if near else "")
+                _("There is no command {name!r}.").format(name=args[0])
+                + (" " + _("Did you mean {near}?").format(near=near[0]) if near else "")
             )
         return super().resolve_command(ctx, args)
+
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        speak_in_help(ctx)
+        super().format_help(ctx, formatter)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -78,7 +85,7 @@ def run() -> NoReturn:
         error.show()
         sys.exit(COULD_NOT)
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Stopped.", err=True)
+        click.echo(_("Stopped."), err=True)
         sys.exit(INTERRUPTED)
     except DojoError as error:
         _stop(error)
@@ -87,16 +94,23 @@ def run() -> NoReturn:
         _stop(
             DojoError(
                 f"{error.strerror or error}{where}",
-                next_step="Check that the path is right, that you may use it, and that the disk "
-                "has room. Then try again.",
+                next_step=_(
+                    "Check that the path is right, that you may use it, and that the disk has "
+                    "room. Then try again."
+                ),
             )
         )
     except Exception as error:
         if os.environ.get("DOJO_TRACEBACK"):
             raise
-        _stop(GraderFault(f"dojo failed with {type(error).__name__}: {error}"))
+        _stop(
+            GraderFault(
+                _("dojo failed with {name}: {error}").format(name=type(error).__name__, error=error)
+            )
+        )
 
 
 def _stop(error: DojoError) -> NoReturn:
-    click.echo(printable(f"{error.message}\n{error.next_step}".rstrip()), err=True)
+    # An error from the judge, which is another process, is still in English.
+    click.echo(printable(f"{_(error.message)}\n{_(error.next_step)}".rstrip()), err=True)
     sys.exit(COULD_NOT)

@@ -1,5 +1,7 @@
 """The errors that stop dojo from doing its job. None of them is ever a score."""
 
+from dojo.grader.language import N_
+
 # The last remedy for a check that cannot work in separate mode.
 OR_SHARED = (
     'Or set isolation = "shared" in quest.toml: any check works there, but a determined student '
@@ -23,7 +25,9 @@ class QuestFault(DojoError):
         super().__init__(
             message,
             next_step
-            or "This is a fault in the quest, not in your code. Show this message to its author.",
+            or N_(
+                "This is a fault in the quest, not in your code. Show this message to its author."
+            ),
         )
 
 
@@ -34,6 +38,8 @@ class GraderFault(DojoError):
         super().__init__(
             message,
             next_step
-            or "This is a fault in dojo, not in your code. Try again; if it stays, "
-            "report this message with the output of: dojo doctor",
+            or N_(
+                "This is a fault in dojo, not in your code. Try again; if it stays, "
+                "report this message with the output of: dojo doctor"
+            ),
         )

@@ -5,8 +5,10 @@
 It then lists the texts that still need a translation, each with the file that says it.
 """
 
+import ast
 import io
 import sys
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -23,11 +25,11 @@ CATALOGS = ROOT / "grader" / "language" / "catalogs"
 TRANSLATED = [lang for lang in LANGUAGES if lang != ENGLISH]
 
 _IN_REPORTS = ("report", "judge", "standins", "processes", "boundary", "sandbox")
-_KEYWORDS = {"_": None, "N_": None, "gettext": None, "ngettext": (1, 2)}
-_SOURCES = {
-    "python": ["cli/**/*.py", "grader/**/*.py", "server/**/*.py"],
-    "jinja2.ext:babel_extract": ["templates/**/*.html", "templates/student/*.j2"],
-}
+_MARKERS = {"_": 1, "N_": 1, "ngettext": 2}  # with the number of texts that each takes
+_SOURCES = (
+    *("cli/**/*.py", "grader/**/*.py", "server/**/*.py"),
+    *("templates/**/*.html", "templates/student/*.j2", "templates/student/*.py"),
+)
 # A header needs dates. Real ones would change each catalog on each run.
 _DATE = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -39,14 +41,41 @@ English = str | tuple[str, ...]
 def marked() -> dict[str, dict[English, str]]:
     """Each domain's texts, with the first file that says each."""
     texts: dict[str, dict[English, str]] = {domain: {} for domain in DOMAINS}
-    for method, patterns in _SOURCES.items():
-        for path in sorted(path for pattern in patterns for path in ROOT.glob(pattern)):
-            name = path.relative_to(ROOT)
-            is_report = name.parts[0] == "grader" and name.parts[1] in _IN_REPORTS
-            found = extract_from_file(method, path, _KEYWORDS, options={"silent": "false"})
-            for _line, english, _comments, _context in found:
-                texts["reports" if is_report else "dojo"].setdefault(english, name.as_posix())
+    for path in sorted(path for pattern in _SOURCES for path in ROOT.glob(pattern)):
+        name = path.relative_to(ROOT)
+        is_report = name.parts[0] == "grader" and name.parts[1] in _IN_REPORTS
+        for english in _in_python(path) if path.suffix == ".py" else _in_template(path):
+            texts["reports" if is_report else "dojo"].setdefault(english, name.as_posix())
+    for path in sorted(ROOT.glob("cli/commands/student/[a-z]*.py")):
+        texts["dojo"].setdefault(_summary(path), path.relative_to(ROOT).as_posix())
     return texts
+
+
+def _in_python(path: Path) -> Iterator[English]:
+    """Babel's own reader does not look inside f-strings before Python 3.12."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        match node:
+            case ast.Call(ast.Name(marker), arguments) if marker in _MARKERS:
+                given = arguments[: _MARKERS[marker]]
+                if any(isinstance(one, ast.JoinedStr) for one in given):
+                    sys.exit(f"{path}:{node.lineno}: An f-string cannot be translated.")
+                if all(isinstance(one, ast.Constant) for one in given):
+                    texts = tuple(map(ast.literal_eval, given))
+                    yield texts if len(texts) > 1 else texts[0]
+
+
+def _in_template(path: Path) -> Iterator[English]:
+    found = extract_from_file("jinja2.ext:babel_extract", path, options={"silent": "false"})
+    return (english for _line, english, _comments, _context in found)
+
+
+def _summary(path: Path) -> str:
+    """A command's line in `dojo --help`."""
+    functions = (
+        node for node in ast.parse(path.read_bytes()).body if type(node) is ast.FunctionDef
+    )
+    command = next(node for node in functions if node.name == "command")
+    return (ast.get_docstring(command) or "").partition("\n")[0]
 
 
 def read(lang: str, domain: str) -> Catalog:

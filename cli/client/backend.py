@@ -27,6 +27,7 @@ from dojo.grader import (
     Quest,
     Report,
     Solutions,
+    _,
     in_track_order,
     match_id,
 )
@@ -76,9 +77,13 @@ class ClassBackend:
     ) -> Outcome:
         tell = tell or (lambda news: None)
         student, course = self._login.student, self._login.course
-        tell(f"Submitting as {student} to {course.name}.")
+        tell(_("Submitting as {student} to {course}.").format(student=student, course=course.name))
         if helpers := [name for name in files if name not in quest.manifest.files]:
-            tell(f"With the files that your code imports: {', '.join(helpers)}")
+            tell(
+                _("With the files that your code imports: {helpers}").format(
+                    helpers=", ".join(helpers)
+                )
+            )
         parcel = self._outbox.wrap(quest.id, cache.class_version(quest), files, report.score)
         delivery = Delivery(self._client, self._outbox)
         try:
@@ -87,9 +92,17 @@ class ClassBackend:
             step = "\n".join([error.next_step, *delivery.notes]).strip()
             raise DojoError(error.message, next_step=step) from None
         assert entry.report
-        notes = [f"{course.name} has it under the name {student.name}."]
+        notes = [
+            _("{course} has it under the name {student}.").format(
+                course=course.name, student=student.name
+            )
+        ]
         if entry.notes is None and entry.days_late:
-            notes.append(f"It is late, so it is worth {entry.after_penalty}.")
+            notes.append(
+                _("It is late, so it is worth {after_penalty}.").format(
+                    after_penalty=entry.after_penalty
+                )
+            )
         is_final = not (entry.held or entry.days_late) and entry.override is None
         notes += explain_difference(report, entry.report, is_final=is_final)
         notes += (entry.notes or []) + delivery.notes
@@ -120,18 +133,21 @@ class ClassBackend:
         return offers_of(self._client)
 
     def _await_verdict(self, entry: Entry, tell: Callable[[str], None]) -> Entry:
-        safe = f"Your work is submitted, with receipt {entry.receipt}"
-        later = "Its time of submission stands. See the score later with: dojo history"
+        safe = _("Your work is submitted, with receipt {receipt}").format(receipt=entry.receipt)
+        later = _("Its time of submission stands. See the score later with: dojo history")
         started = heard = time.monotonic()
         told = None
         while entry.state == "queued":
             waited, place = time.monotonic() - started, entry.place or 1
             if waited > PATIENCE_SECONDS:
-                raise DojoError(f"{safe}, and is still waiting to be graded.", next_step=later)
+                raise DojoError(
+                    _("{safe}, and is still waiting to be graded.").format(safe=safe),
+                    next_step=later,
+                )
             if place != told and (place > 1 or waited > 1):
                 if told is None:
-                    tell(f"{safe}. You can stop waiting with Ctrl+C.")
-                tell(f"Your place in the queue: {place}")
+                    tell(_("{safe}. You can stop waiting with Ctrl+C.").format(safe=safe))
+                tell(_("Your place in the queue: {place}").format(place=place))
                 told = place
             asked = time.monotonic()
             try:
@@ -142,15 +158,20 @@ class ClassBackend:
                 if isinstance(error, Unreachable) and time.monotonic() - heard < OUTAGE_SECONDS:
                     continue
                 raise DojoError(
-                    f"{safe}, but its verdict did not come. {error.message}", later
+                    _("{safe}, but its verdict did not come. {message}").format(
+                        safe=safe, message=error.message
+                    ),
+                    later,
                 ) from None
             heard = time.monotonic()
             if entry.state == "queued":
                 time.sleep(max(0, asked + 1 - time.monotonic()))
         if entry.report is None:
             raise DojoError(
-                f"{safe}, but the server could not grade it. That is our fault, and not a zero.",
-                next_step="Your teacher can have it graded. Its time of submission stands.",
+                _(
+                    "{safe}, but the server could not grade it. That is our fault, and not a zero."
+                ).format(safe=safe),
+                next_step=_("Your teacher can have it graded. Its time of submission stands."),
             )
         return entry
 

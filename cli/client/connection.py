@@ -11,7 +11,7 @@ import msgspec
 import requests
 
 from dojo.cli.client.login import Server
-from dojo.grader import DojoError
+from dojo.grader import DojoError, _, spoken
 
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 60
@@ -55,8 +55,8 @@ def server_at(address: str, *, allow_http: bool, ca: Path | None) -> Server:
         usable = False
     if not usable:
         raise DojoError(
-            f"{address!r} is not the address of a class server.",
-            next_step="Give the address from your teacher, such as: https://dojo.example.edu",
+            _("{address!r} is not the address of a class server.").format(address=address),
+            next_step=_("Give the address from your teacher, such as: https://dojo.example.edu"),
         )
     return Server(url=url, allow_http=allow_http, ca=str(ca.absolute()) if ca else None)
 
@@ -67,16 +67,21 @@ class Client:
         self._session = requests.Session()
         # As `auth` and not as a header, which an entry in .netrc would replace.
         self._session.auth = lambda request: _signed(request, token)
+        self._session.headers["Accept-Language"] = spoken.get()
         parts = urlsplit(server.url)
         self._proxies = {}
         if _is_loopback(parts.hostname or ""):
             self._proxies = {"no_proxy": parts.hostname or ""}
         elif parts.scheme != "https" and not server.allow_http:
             raise DojoError(
-                f"{server.url} is plain HTTP, so others on the network could read your code "
-                "and act in your name. Nothing was sent.",
-                next_step="Ask your teacher for an https:// address. "
-                "On a network that you trust, add: --allow-http",
+                _(
+                    "{url} is plain HTTP, so others on the network could read your code and act "
+                    "in your name. Nothing was sent."
+                ).format(url=server.url),
+                next_step=_(
+                    "Ask your teacher for an https:// address. On a network that you trust, add: "
+                    "--allow-http"
+                ),
             )
 
     def call(
@@ -84,11 +89,11 @@ class Client:
     ) -> Reply:
         if body is not None and not isinstance(body, bytes):
             body = msgspec.json.encode(body)
-        content, _ = self.send(method, path, body, **query)
+        content, _response = self.send(method, path, body, **query)
         try:
             return msgspec.json.decode(content, type=shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise self._stranger("an answer that dojo cannot read") from None
+            raise self._stranger(_("an answer that dojo cannot read")) from None
 
     def send(
         self, method: str, path: str, body: bytes | None = None, **query: Any
@@ -126,7 +131,7 @@ class Client:
                 for piece in response.iter_content(1 << 16):
                     content += piece
                     if len(content) > MAX_REPLY_BYTES:
-                        raise self._stranger("an answer that is far too large")
+                        raise self._stranger(_("an answer that is far too large"))
         except requests.RequestException as error:
             raise _network_fault(url, error) from None
         if response.status_code >= 300:
@@ -139,13 +144,16 @@ class Client:
             refusal = msgspec.json.decode(content, type=_Refusal)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             if status == 413:
-                message = "That is too large for the proxy in front of the class server."
-                return Rejected("proxy-limit", message, "Tell your teacher.")
+                message = _("That is too large for the proxy in front of the class server.")
+                return Rejected("proxy-limit", message, _("Tell your teacher."))
             if status < 500:
                 moved = response.headers.get("Location")
-                return self._stranger(f"a redirect to {moved}" if moved else f"status {status}")
-            message = f"The class server at {self._server.url} is down (status {status})."
-            return Unreachable(message, next_step="Try again in a minute.")
+                what = _("a redirect to {url}") if moved else _("status {status}")
+                return self._stranger(what.format(url=moved, status=status))
+            message = _("The class server at {url} is down (status {status}).").format(
+                url=self._server.url, status=status
+            )
+            return Unreachable(message, next_step=_("Try again in a minute."))
         if status >= 500:
             return Unreachable(refusal.message, refusal.next_step)
         step = refusal.next_step.replace("--server URL", f"--server {self._server.url}")
@@ -153,23 +161,34 @@ class Client:
 
     def _stranger(self, what: str) -> DojoError:
         return DojoError(
-            f"{self._server.url} gave {what}, so it may not be a class server.",
-            next_step="Check the address with your teacher. On public Wi-Fi, sign in to it first.",
+            _("{url} gave {what}, so it may not be a class server.").format(
+                url=self._server.url, what=what
+            ),
+            next_step=_(
+                "Check the address with your teacher. On public Wi-Fi, sign in to it first."
+            ),
         )
 
 
 def _network_fault(url: str, error: requests.RequestException) -> DojoError:
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return DojoError(
-            f"The certificate of {url} is not trusted, so nothing was sent.",
-            next_step="If your teacher gave you a certificate file, log in with: --ca FILE",
+            _("The certificate of {url} is not trusted, so nothing was sent.").format(url=url),
+            next_step=_("If your teacher gave you a certificate file, log in with: --ca FILE"),
         )
     if "WRONG_VERSION_NUMBER" in str(error) or "RECORD_LAYER_FAILURE" in str(error):
-        return DojoError(f"{url} does not speak HTTPS.", "Check the address with your teacher.")
-    why = "it did not answer in time" if isinstance(error, requests.Timeout) else "no connection"
+        return DojoError(
+            _("{url} does not speak HTTPS.").format(url=url),
+            _("Check the address with your teacher."),
+        )
+    why = (
+        _("it did not answer in time")
+        if isinstance(error, requests.Timeout)
+        else _("no connection")
+    )
     return Unreachable(
-        f"Cannot reach the class server at {url}: {why}.",
-        next_step="Check your network and the address, then try again.",
+        _("Cannot reach the class server at {url}: {why}.").format(url=url, why=why),
+        next_step=_("Check your network and the address, then try again."),
     )
 
 

@@ -10,7 +10,7 @@ from dojo.cli.client.connection import Client, Rejected
 from dojo.cli.client.entries import Entry
 from dojo.cli.client.offers import offers_of
 from dojo.cli.client.outbox import Outbox, Parcel
-from dojo.grader import DojoError
+from dojo.grader import DojoError, _
 
 # Refusals that sending the same work again cannot fix.
 _FINAL = ("closed", "outdated", "too-large", "invalid", "conflict", "not-found")
@@ -29,11 +29,11 @@ class Delivery:
         self.notes: list[str] = []
 
     def hand_in(self, parcel: Parcel) -> Entry:
-        kept = "Your work is kept. To send it, run this again: dojo submit"
+        kept = _("Your work is kept. To send it, run this again: dojo submit")
         try:
             self._outbox.keep(parcel)
         except OSError:  # A full disk is no reason to miss a deadline.
-            kept = "Then run this again: dojo submit"
+            kept = _("Then run this again: dojo submit")
         # Nor is kept work that fails: it goes next time, and its age keeps it in its place.
         self._send_kept(parcel)
         try:
@@ -43,31 +43,44 @@ class Delivery:
                 self._outbox.remove(parcel)
                 kept = ""
             raise DojoError(
-                f"NOT submitted. {error.message}", next_step=f"{error.next_step}\n{kept}".strip()
+                _("NOT submitted. {message}").format(message=error.message),
+                next_step=f"{error.next_step}\n{kept}".strip(),
             ) from None
 
     def _send_kept(self, new: Parcel) -> None:
         parcels = [other for other in self._outbox.parcels() if other.key != new.key]
         newest = {parcel.quest: parcel for parcel in (*parcels, new)}
         for parcel in parcels:
-            earlier = f"Your earlier work on {parcel.quest}"
             try:
                 if parcel is not newest[parcel.quest] and parcel.quest in self._limited:
-                    self.notes.append(f"{earlier} is not sent now, to save a try for newer work.")
+                    self.notes.append(
+                        _(
+                            "Your earlier work on {quest} is not sent now, to save a try for "
+                            "newer work."
+                        ).format(quest=parcel.quest)
+                    )
                     self._give_back(parcel)
                     continue
                 receipt = self._post(parcel).receipt
             except DojoError as error:
-                self.notes.append(f"{earlier} is NOT submitted. {error.message}")
+                self.notes.append(
+                    _("Your earlier work on {quest} is NOT submitted. {message}").format(
+                        quest=parcel.quest, message=error.message
+                    )
+                )
                 code = error.code if isinstance(error, Rejected) else ""
                 if code in _FINAL:
                     self._give_back(parcel)
                 elif code not in ("proxy-limit", "no-packages"):
                     # The fault is not in this parcel, so the others would meet it too.
-                    self.notes.append("It is kept, and your next dojo submit sends it.")
+                    self.notes.append(_("It is kept, and your next dojo submit sends it."))
                     return
             else:
-                self.notes.append(f"{earlier} is now submitted too. Receipt: {receipt}")
+                self.notes.append(
+                    _(
+                        "Your earlier work on {quest} is now submitted too. Receipt: {receipt}"
+                    ).format(quest=parcel.quest, receipt=receipt)
+                )
 
     @cached_property
     def _limited(self) -> set[str]:
@@ -76,7 +89,7 @@ class Delivery:
 
     def _give_back(self, parcel: Parcel) -> None:
         with suppress(OSError):  # It then stays in the outbox.
-            self.notes.append(f"It is in {self._outbox.give_back(parcel)}")
+            self.notes.append(_("It is in {folder}").format(folder=self._outbox.give_back(parcel)))
 
     def _post(self, parcel: Parcel) -> Entry:
         age = max(0, self._started_ns - parcel.made_ns) / 1e9
@@ -88,9 +101,13 @@ class Delivery:
                 raise
             raise Rejected(
                 error.code,
-                f"The class server has an older dojo, which takes no helper files. {error.message}",
-                "Copy the code that you import into that file, and submit again. "
-                "Or ask your teacher to upgrade the server.",
+                _(
+                    "The class server has an older dojo, which takes no helper files. {message}"
+                ).format(message=error.message),
+                _(
+                    "Copy the code that you import into that file, and submit again. Or ask your "
+                    "teacher to upgrade the server."
+                ),
             ) from None
         with suppress(OSError):
             self._outbox.remove(parcel)

@@ -6,7 +6,7 @@ import msgspec
 
 from dojo.cli.local.files import read_stored, write_stored
 from dojo.cli.local.settings import class_folder
-from dojo.grader import DojoError
+from dojo.grader import DojoError, _
 
 LOGIN_FORMAT = 1
 
@@ -43,7 +43,7 @@ class Login(Who, kw_only=True):
 
 
 def load_login() -> Login | None:
-    next_step = "Log in again with: dojo login CODE --server URL"
+    next_step = _("Log in again with: dojo login CODE --server URL")
     return read_stored(_path(), Login, LOGIN_FORMAT, next_step)
 
 
@@ -51,8 +51,8 @@ def require_login() -> Login:
     if login := load_login():
         return login
     raise DojoError(
-        "You are not logged in to a class.",
-        next_step="With the code from your teacher, run: dojo login CODE --server URL",
+        _("You are not logged in to a class."),
+        next_step=_("With the code from your teacher, run: dojo login CODE --server URL"),
     )
 
 

@@ -11,7 +11,7 @@ import msgspec
 from dojo.cli.client.login import Login
 from dojo.cli.local.files import DamagedFile, read_stored, write_stored, write_whole
 from dojo.cli.local.settings import class_folder
-from dojo.grader import Files
+from dojo.grader import Files, _
 
 OUTBOX_FORMAT = 1
 
@@ -48,7 +48,9 @@ class Outbox:
 
     def reminder(self) -> str:
         quests = ", ".join(sorted({parcel.quest for parcel in self.parcels()}))
-        return quests and f"Work on {quests} is NOT submitted yet. Send it with: dojo submit"
+        return quests and _(
+            "Work on {quests} is NOT submitted yet. Send it with: dojo submit"
+        ).format(quests=quests)
 
     def wrap(self, quest: str, version: str, files: Files, local_score: int) -> Parcel:
         """A parcel that comes after the quest's kept drafts, even if the clock was set back."""

@@ -23,8 +23,9 @@ lang_option = click.option(
     "--lang",
     metavar="LANG",
     expose_value=False,
+    is_eager=True,
     callback=_remember_lang,
-    help="The language of the quest's text, such as en, th, zh-Hans or zh-Hant.",
+    help="The language, such as en, th, zh-Hans or zh-Hant.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 seed_option = click.option(

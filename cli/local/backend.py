@@ -38,7 +38,11 @@ class LocalBackend:
             try:
                 quest = open_quest(folder)
             except DojoError as fault:
-                self._warn(f"Left out {folder.name}, which has a fault:\n{fault.message}")
+                self._warn(
+                    _("Left out {folder}, which has a fault:\n{message}").format(
+                        folder=folder.name, message=fault.message
+                    )
+                )
                 continue
             manifest = quest.manifest
             listing.append(
@@ -67,7 +71,7 @@ class LocalBackend:
     def submit(
         self, quest: Quest, files: Files, report: Report, tell: Callable[[str], None] | None = None
     ) -> Outcome:
-        note = "This is recorded on this machine only. No teacher or server has it."
+        note = _("This is recorded on this machine only. No teacher or server has it.")
         return Outcome(
             submission=records.add_submission(files, report), report=report, notes=[note]
         )
@@ -87,14 +91,18 @@ class LocalBackend:
             )
         if records.best_scores().get(quest.id) != 100:
             raise DojoError(
-                f"You can see the solutions of {quest.id} once you have passed it.",
-                next_step="Submit it with full marks: dojo submit    Stuck? Run: dojo hint",
+                _("You can see the solutions of {quest} once you have passed it.").format(
+                    quest=quest.id
+                ),
+                next_step=_("Submit it with full marks: dojo submit")
+                + "    "
+                + _("Stuck? Run: dojo hint"),
             )
         if solutions := read_solutions(quest):
             return solutions
         raise DojoError(
-            f"This copy of {quest.id} has no solutions.",
-            next_step="Ask whoever gave you the quest.",
+            _("This copy of {quest} has no solutions.").format(quest=quest.id),
+            next_step=_("Ask whoever gave you the quest."),
         )
 
 

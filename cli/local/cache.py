@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dojo.cli.local.files import write_whole
 from dojo.cli.local.settings import class_folder
-from dojo.grader import MANIFEST, DojoError, Files, Quest, load_quest
+from dojo.grader import MANIFEST, DojoError, Files, Quest, _, load_quest
 
 BUNDLE_FILE = ".bundle.zip"
 # What the class calls the quest's version, which outlasts an upgrade of dojo.
@@ -53,9 +53,12 @@ def open_quest(folder: Path) -> Quest:
         if quest.version == _stated_version(folder) and not quest.secret_version:
             return quest
     raise DojoError(
-        f"This computer's copy of {folder.name} is damaged, so its scores could be wrong.",
-        next_step="While logged in to your class, get it again. Your work stays: "
-        f"dojo download {folder.name}",
+        _("This computer's copy of {folder} is damaged, so its scores could be wrong.").format(
+            folder=folder.name
+        ),
+        next_step=_(
+            "While logged in to your class, get it again. Your work stays: dojo download {folder}"
+        ).format(folder=folder.name),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from dojo.grader import DojoError
+from dojo.grader import DojoError, _
 
 Stored = TypeVar("Stored", bound=msgspec.Struct)
 
@@ -45,13 +45,17 @@ def read_stored(path: Path, shape: type[Stored], newest: int, next_step: str) ->
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (UnicodeDecodeError, msgspec.DecodeError, RecursionError) as error:
-        raise DamagedFile(f"Cannot read {path}: {error}.", next_step=next_step) from None
+        raise DamagedFile(
+            _("Cannot read {path}: {error}.").format(path=path, error=error), next_step=next_step
+        ) from None
 
 
 def check_format(path: Path, found: int, newest: int) -> None:
     if found > newest:
         raise DojoError(
-            f"{path} was written by a newer dojo: it has format {found}, "
-            f"and this dojo reads format {newest}.",
-            next_step="Upgrade dojo. Nothing was changed.",
+            _(
+                "{path} was written by a newer dojo: it has format {found}, and this dojo "
+                "reads format {newest}."
+            ).format(path=path, found=found, newest=newest),
+            next_step=_("Upgrade dojo. Nothing was changed."),
         )

@@ -1,14 +1,25 @@
 """Which language a student reads, and a quest's text in it."""
 
-import locale
 import os
 import re
 import sys
+from contextlib import suppress
 
 from dojo import grader
 from dojo.cli.local.encoding import can_show
-from dojo.cli.local.settings import load_settings
-from dojo.grader import ENGLISH, DojoError, Quest, Translator, check_titles, language_tag
+from dojo.cli.local.settings import home, load_settings
+from dojo.cli.local.system_language import system_language
+from dojo.grader import (
+    ENGLISH,
+    LANGUAGES,
+    DojoError,
+    Quest,
+    Translator,
+    _,
+    check_titles,
+    language_tag,
+    nearest_language,
+)
 
 _NAMES = {"english": "en", "thai": "th", "chinese": "zh"}
 
@@ -16,17 +27,49 @@ _NAMES = {"english": "en", "thai": "th", "chinese": "zh"}
 def preferred_language(asked: str | None) -> str:
     """The one asked for, the setting or the system's, in that order."""
     chosen = asked or load_settings().lang
-    return checked_language(chosen) if chosen else language_tag(_system_language())
+    return checked_language(chosen) if chosen else language_tag(system_language())
 
 
 def checked_language(name: str) -> str:
     tag = language_tag(_NAMES.get(name.strip().lower(), name))
     if not (name.strip()[:1].isalpha() and re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag)):
         raise DojoError(
-            f"{name!r} is not the code of a language.",
-            next_step="Give one such as en, th, zh-Hans or zh-Hant: dojo config lang th",
+            _("{name!r} is not the code of a language.").format(name=name),
+            next_step=_("Give one such as en, th, zh-Hans or zh-Hant: dojo config lang th"),
         )
     return tag
+
+
+def spoken_for(lang: str) -> str:
+    """The language of dojo's own words: the one wanted, if dojo has it and it can be shown."""
+    nearest = nearest_language(lang)
+    return nearest if nearest and can_show(LANGUAGES[nearest]) else ENGLISH
+
+
+def lack_of(lang: str) -> str:
+    """Why dojo answers in English, if that is not what the student wants."""
+    if not (nearest := nearest_language(lang)):
+        return (
+            f"dojo is not translated into {lang!a}, so its own words are in English. "
+            f"It has {', '.join(LANGUAGES)}. Choose one with: dojo config lang CODE"
+        )
+    if spoken_for(lang) != nearest:
+        return (
+            f"dojo is in English, since this terminal's encoding ({sys.stdout.encoding}) cannot "
+            f"show {nearest}. Use one with UTF-8, or set PYTHONUTF8=1."
+        )
+    return ""
+
+
+def is_news(lang: str) -> bool:
+    """True only the first time, so that the lack of a language is said once."""
+    told = home() / "told" / re.sub("[^A-Za-z0-9]", "-", lang)[:40]
+    if os.path.exists(told):
+        return False
+    with suppress(OSError):
+        told.parent.mkdir(parents=True, exist_ok=True)
+        told.touch()
+    return True
 
 
 def translator(quest: Quest, lang: str) -> Translator:
@@ -44,17 +87,9 @@ def in_english(words: str, quest: Quest, lang: str) -> str:
     titles = {en: title for en, title in check_titles(quest, lang).items() if words in title}
     if len(titles) > 1:
         raise DojoError(
-            "\n  ".join([f"{words!r} is in more than one title:", *titles.values()]),
-            next_step="Give more of the title, or a category.",
+            "\n  ".join(
+                [_("{words!r} is in more than one title:").format(words=words), *titles.values()]
+            ),
+            next_step=_("Give more of the title, or a category."),
         )
     return next(iter(titles), words)
-
-
-def _system_language() -> str:
-    names = [os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
-    name = next(filter(None, names), "")
-    if not name and sys.platform == "win32":
-        import ctypes
-
-        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
-    return os.environ.get("LANGUAGE", "").split(":")[0] or name

@@ -13,7 +13,7 @@ from dojo.cli.local.workspace import (
     relative_path,
     workspace_at,
 )
-from dojo.grader import MANIFEST, DojoError, match_id, quest_folders
+from dojo.grader import MANIFEST, DojoError, _, match_id, quest_folders
 
 
 def workspace_of(name: str | None) -> Workspace:
@@ -29,8 +29,10 @@ def workspace_of(name: str | None) -> Workspace:
             return named
         if path.suffix == ".py":
             raise DojoError(
-                f"dojo cannot grade {name} by itself. It grades {', '.join(graded)}.",
-                next_step="Put your answer there, and run this again without the file's name.",
+                _("dojo cannot grade {name} by itself. It grades {graded}.").format(
+                    name=name, graded=", ".join(graded)
+                ),
+                next_step=_("Put your answer there, and run this again without the file's name."),
             )
     nearby = nearby_folders()
     # A folder that is near comes before the one that was downloaded last.
@@ -46,12 +48,14 @@ def workspace_of(name: str | None) -> Workspace:
     chosen = [folder for folder in folders if here.is_relative_to(folder)] or folders
     if len(chosen) > 1:
         raise DojoError(
-            f"Several folders hold work on {quest}: {', '.join(map(relative_path, chosen))}.",
-            next_step="Give the folder's name, or go into it first.",
+            _("Several folders hold work on {quest}: {chosen}.").format(
+                quest=quest, chosen=", ".join(map(relative_path, chosen))
+            ),
+            next_step=_("Give the folder's name, or go into it first."),
         )
     if found := workspace_at(chosen[0]) if chosen else None:
         return found
     raise DojoError(
-        f"dojo cannot find your folder for {quest}.",
-        next_step=f"Go to its folder, or get it with: dojo download {name}",
+        _("dojo cannot find your folder for {quest}.").format(quest=quest),
+        next_step=_("Go to its folder, or get it with: dojo download {name}").format(name=name),
     )

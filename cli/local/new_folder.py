@@ -4,12 +4,15 @@ import contextlib
 import os
 from pathlib import Path
 
-from dojo.grader import DojoError, Files
+from dojo.grader import DojoError, Files, _
 
 
 def require_free(folder: Path, next_step: str) -> None:
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-        raise DojoError(f"{folder} is there already, so nothing was written.", next_step=next_step)
+        raise DojoError(
+            _("{folder} is there already, so nothing was written.").format(folder=folder),
+            next_step=next_step,
+        )
 
 
 def fill(folder: Path, files: Files) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from dojo.cli.local.files import write_whole
-from dojo.grader import DojoError
+from dojo.grader import DojoError, _
 
 # SQLite keeps these beside an open database. They can be empty, or absent, and still be in use.
 _PART_OF_A_DATABASE = re.compile(r"(.+)-(wal|shm|journal)")
@@ -20,8 +20,10 @@ def refuse_part_of_a_database(path: Path) -> None:
     part = _PART_OF_A_DATABASE.fullmatch(os.path.realpath(path))
     if part and os.path.isfile(part[1]):
         raise DojoError(
-            f"The name {path} belongs to the database beside it, so it was left alone.",
-            next_step="Give another name.",
+            _("The name {path} belongs to the database beside it, so it was left alone.").format(
+                path=path
+            ),
+            next_step=_("Give another name."),
         )
 
 
@@ -55,8 +57,10 @@ class Output:
         refuse_part_of_a_database(self.path)
         if not (self._is_stream() or self._is_replaceable()):
             raise DojoError(
-                f"{self.path} is not {self.kind} that dojo wrote, so it was left alone.",
-                next_step="Give a new name, or move that file away first.",
+                _("{path} is not {kind} that dojo wrote, so it was left alone.").format(
+                    path=self.path, kind=self.kind
+                ),
+                next_step=_("Give a new name, or move that file away first."),
             )
 
     def _is_replaceable(self) -> bool:

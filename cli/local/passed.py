@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dojo.cli.backend import Backend, Record
 from dojo.cli.local.workspace import Workspace
-from dojo.grader import DojoError, Files, Quest, gather
+from dojo.grader import DojoError, Files, Quest, _, gather
 
 
 class Passed(NamedTuple):
@@ -19,20 +19,28 @@ def passed_work(backend: Backend, quest: Quest) -> Passed:
     if not passes:
         if any(record.held for record in own):
             raise DojoError(
-                f"Your class holds back the score of {quest.id}, so it is not passed yet.",
-                next_step="See until when with: dojo list",
+                _("Your class holds back the score of {quest}, so it is not passed yet.").format(
+                    quest=quest.id
+                ),
+                next_step=_("See until when with: dojo list"),
             )
         if any(record.score is None and not record.ungradable for record in own):
-            step = "A submission is still waiting for its score. See it with: dojo history"
+            step = _("A submission is still waiting for its score. See it with: dojo history")
         else:
-            step = "In its folder, get 100 from dojo test, and record that with: dojo submit"
-        raise DojoError(f"You have not passed {quest.id} yet.", next_step=step)
+            step = _("In its folder, get 100 from dojo test, and record that with: dojo submit")
+        raise DojoError(
+            _("You have not passed {quest} yet.").format(quest=quest.id), next_step=step
+        )
     record = ([each for each in passes if not each.older_draft] or passes)[-1]
     files = gather(quest, backend.submitted_files(record.receipt).get)
     if missing := [name for name in quest.manifest.files if name not in files]:
         raise DojoError(
-            f"{quest.id} has changed since you passed it, and now needs {missing[0]}.",
-            next_step=f"Get it with dojo download {quest.id}, and then run: dojo submit",
+            _("{quest} has changed since you passed it, and now needs {missing}.").format(
+                quest=quest.id, missing=missing[0]
+            ),
+            next_step=_("Get it with dojo download {quest}, and then run: dojo submit").format(
+                quest=quest.id
+            ),
         )
     return Passed(record, files)
 

@@ -13,7 +13,7 @@ import msgspec
 from dojo.cli.backend import Record
 from dojo.cli.local.files import check_format
 from dojo.cli.local.settings import home
-from dojo.grader import DojoError, Files, Report
+from dojo.grader import DojoError, Files, Report, _
 
 RECORDS_FORMAT = 1
 _SCHEMA = f"""
@@ -120,7 +120,10 @@ def _database() -> Iterator[sqlite3.Connection]:
             with database:
                 yield database
     except sqlite3.DatabaseError as error:
-        step = "Move that file somewhere else, and dojo will start a new one."
+        step = _("Move that file somewhere else, and dojo will start a new one.")
         if isinstance(error, sqlite3.OperationalError):
-            step = "Check that you may write there and that the disk has room. Then try again."
-        raise DojoError(f"Cannot use your records in {path}: {error}.", next_step=step) from None
+            step = _("Check that you may write there and that the disk has room. Then try again.")
+        raise DojoError(
+            _("Cannot use your records in {path}: {error}.").format(path=path, error=error),
+            next_step=step,
+        ) from None

@@ -7,7 +7,7 @@ import msgspec
 import platformdirs
 
 from dojo.cli.local.files import read_stored, write_stored
-from dojo.grader import Quest, find_quest
+from dojo.grader import Quest, _, find_quest
 
 SETTINGS_FORMAT = 1
 
@@ -33,7 +33,7 @@ def class_folder() -> Path:
 
 def load_settings() -> Settings:
     path = home() / "settings.json"
-    next_step = "Fix that file, or delete it to go back to the default settings."
+    next_step = _("Fix that file, or delete it to go back to the default settings.")
     return read_stored(path, Settings, SETTINGS_FORMAT, next_step) or Settings()
 
 

@@ -5,21 +5,21 @@ from typing import Literal
 import msgspec
 
 from dojo.cli.backend import Listing
-from dojo.grader import TRACKS, track_quests
+from dojo.grader import N_, TRACKS, track_quests
 
 # Each belt, with the number of quests at full marks that earns it.
 BELTS = {
-    "white": 0,
-    "yellow": 1,
-    "orange": 3,
-    "green": 5,
-    "blue": 7,
-    "purple": 9,
-    "brown": 11,
-    "black": 13,
-    "red": 18,
-    "silver": 23,
-    "gold": 28,
+    N_("white"): 0,
+    N_("yellow"): 1,
+    N_("orange"): 3,
+    N_("green"): 5,
+    N_("blue"): 7,
+    N_("purple"): 9,
+    N_("brown"): 11,
+    N_("black"): 13,
+    N_("red"): 18,
+    N_("silver"): 23,
+    N_("gold"): 28,
 }
 
 

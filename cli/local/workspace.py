@@ -21,6 +21,7 @@ from dojo.grader import (
     DojoError,
     Files,
     Quest,
+    _,
     load_quest,
     quest_folders,
 )
@@ -133,10 +134,17 @@ class Workspace:
             for path in self.root.iterdir()
             if path.name.lower().startswith(stem) and path.is_file() and path.suffix != ".bak"
         )
-        step = f"Get the starter file with: dojo download {self.quest.id}"
+        step = _("Get the starter file with: dojo download {quest}").format(quest=self.quest.id)
         if renamed:
-            step = f"If your work is in {renamed[0]}, rename that file to {name}.\n{step}"
-        return DojoError(f"There is no {name} in {self.root}.", next_step=step)
+            step = (
+                _("If your work is in {renamed}, rename that file to {name}.").format(
+                    renamed=renamed[0], name=name
+                )
+                + f"\n{step}"
+            )
+        return DojoError(
+            _("There is no {name} in {folder}.").format(name=name, folder=self.root), next_step=step
+        )
 
 
 def find_workspace() -> Workspace:
@@ -144,10 +152,12 @@ def find_workspace() -> Workspace:
     if workspace := enclosing_workspace():
         return workspace
     here = current_folder()
-    step = "Get one with: dojo download QUEST   (dojo list shows them)"
+    step = _("Get one with: dojo download QUEST") + "   " + _("(dojo list shows them)")
     if below := _marked_below(here):
-        step = f"Go into one first: {cd_command(below[0])}\nOr get one with: dojo download QUEST"
-    raise DojoError(f"{here} is not a quest folder.", next_step=step)
+        step = _("Go into one first: {command}\nOr get one with: dojo download QUEST").format(
+            command=cd_command(below[0])
+        )
+    raise DojoError(_("{here} is not a quest folder.").format(here=here), next_step=step)
 
 
 def enclosing_workspace() -> Workspace | None:
@@ -203,10 +213,12 @@ def place_for(quest: Quest, parent: Path) -> Workspace:
         root = parent / f"{quest.id}-work"
     marker = _sound_marker(root) if root.is_dir() else None
     if root.is_file() or (marker and marker.quest != quest.id):
-        held = f"holds your work on {marker.quest}" if marker else "is a file"
+        in_the_way = _("{folder} is a file, so {quest} can't go there.")
+        if marker:
+            in_the_way = _("{folder} holds your work on {other}, so {quest} can't go there.")
         raise DojoError(
-            f"{root} {held}, so {quest.id} can't go there.",
-            next_step="Rename it, or download the quest in another folder.",
+            in_the_way.format(folder=root, quest=quest.id, other=marker and marker.quest),
+            next_step=_("Rename it, or download the quest in another folder."),
         )
     return Workspace(root, quest)
 
@@ -229,8 +241,8 @@ def current_folder() -> Path:
         return Path.cwd()
     except FileNotFoundError:
         raise DojoError(
-            "The folder that this terminal is in has been deleted.",
-            next_step="Go to another folder with cd, then try again.",
+            _("The folder that this terminal is in has been deleted."),
+            next_step=_("Go to another folder with cd, then try again."),
         ) from None
 
 
@@ -249,7 +261,7 @@ def cd_command(folder: Path) -> str:
 
 
 def read_marker(folder: Path) -> Marker | None:
-    next_step = "In that folder, run dojo download with the quest's id. Your work stays."
+    next_step = _("In that folder, run dojo download with the quest's id. Your work stays.")
     return read_stored(folder / MARKER, Marker, MARKER_FORMAT, next_step)
 
 
@@ -285,9 +297,13 @@ def _marked_quest(marker: Marker) -> Quest:
         keep_spare(quest)
         return quest
     raise DojoError(
-        f"This folder is for {marker.quest}, but that quest is no longer at {path}.",
-        next_step="In this folder, run dojo download with the quest's id or its new path. "
-        "Your work stays.",
+        _("This folder is for {quest}, but that quest is no longer at {path}.").format(
+            quest=marker.quest, path=path
+        ),
+        next_step=_(
+            "In this folder, run dojo download with the quest's id or its new path. Your "
+            "work stays."
+        ),
     )
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from dojo.cli.screens.drawing import console
 from dojo.cli.screens.layout import Lines, wrap
+from dojo.grader import _
 
 SCROLLS = ("up", "down", "page up", "page down", "all up", "all down")
 
@@ -56,7 +57,11 @@ class Display:
         self._top = max(0, min(self._top, len(self._lines) - rows))
         body = self._lines[self._top : self._top + rows]
         below = len(self._lines) - self._top - len(body)
-        more = f"-- {below} more lines: press Space or the arrow keys --" if below else ""
+        more = (
+            _("-- {count} more lines: press Space or the arrow keys --").format(count=below)
+            if below
+            else ""
+        )
         screen = Layout()
         screen.split_column(
             Layout(_text(body), size=rows), Layout(_text([click.style(more, "cyan"), *footer]))

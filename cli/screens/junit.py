@@ -10,9 +10,10 @@ import click
 from dojo.cli.local.outputs import Output
 from dojo.cli.screens.output import printable
 from dojo.cli.screens.report import failure_lines
-from dojo.grader import Check, Report
+from dojo.grader import ENGLISH, Check, Report, speaking
 
 
+@speaking(ENGLISH)
 def write_junit(report: Report, path: Path) -> None:
     output = Output(path, "a JUnit report", _is_earlier_report)
     root = ElementTree.Element("testsuites")

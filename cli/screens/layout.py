@@ -28,6 +28,9 @@ _CHINESE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # Chinese has no spaces: a line may end at any character, but keeps its punctuation with it.
 _WORD = f" *(?:[（「『“]*[{_CHINESE}]|[^ {_CHINESE}]+)[，。、；：！？）」』”]*"
 
+# A letter, with the vowels and marks that are written before it, on it and after it.
+_THAI_CLUSTER = "[\u0e40-\u0e44]?.[\u0e30-\u0e3a\u0e45-\u0e4e]{0,4}"
+
 
 class Symbols(NamedTuple):
     passed: str
@@ -81,7 +84,19 @@ def fill(text: str, cells: int) -> Lines:
             continue
         if not lines[-1]:
             lines.pop()
-        lines += chop_cells(word.lstrip(" "), cells)
+        lines += _chopped(word.lstrip(" "), cells)
+    return lines
+
+
+def _chopped(word: str, cells: int) -> Lines:
+    """Thai has no spaces in a phrase. A long one is cut, but no letter loses its vowel."""
+    if not re.search("[ก-๛]", word):
+        return chop_cells(word, cells)
+    lines = [""]
+    for cluster in re.findall(_THAI_CLUSTER, word):
+        if lines[-1] and cell_len(lines[-1] + cluster) > cells:
+            lines.append("")
+        lines[-1] += cluster
     return lines
 
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 import click
 
 from dojo.cli.screens.layout import say, show, symbols, wrap
-from dojo.grader import Choice, DojoError, Question
+from dojo.grader import Choice, DojoError, Question, _
 
 
 class Quiz:
@@ -20,7 +20,11 @@ class Quiz:
         for number, question in enumerate(self.questions, 1):
             self._show(number, question)
             say("")
-        say(f"Give a letter for each, as in: dojo quiz --answers {self._example()}")
+        say(
+            _("Give a letter for each, as in: dojo quiz --answers {example}").format(
+                example=self._example()
+            )
+        )
 
     def take(self, answers: str | None) -> int:
         """Ask each question, unless its answer is given. Returns how many were right."""
@@ -39,8 +43,12 @@ class Quiz:
         valid = [choice for choice in chosen if choice]
         if not len(words) == len(valid) == len(self.questions):
             raise DojoError(
-                f"{answers!r} is not one choice for each of the {len(self.questions)} questions.",
-                next_step=f"Give their letters, as in: dojo quiz --answers {self._example()}",
+                _("{answers!r} is not one choice for each of the {count} questions.").format(
+                    answers=answers, count=len(self.questions)
+                ),
+                next_step=_("Give their letters, as in: dojo quiz --answers {example}").format(
+                    example=self._example()
+                ),
             )
         return valid
 
@@ -56,13 +64,19 @@ class Quiz:
     def _explain(self, question: Question, choice: Choice) -> None:
         label = _label(question.choices.index(choice))
         if choice.correct:
-            lines = wrap(f"{label} is right.", 3, f"{symbols().passed} ", fg="green")
+            lines = wrap(
+                _("{label} is right.").format(label=label), 3, f"{symbols().passed} ", fg="green"
+            )
         else:
-            lines = wrap(f"{label} is not it.", 3, f"{symbols().failed} ", fg="red")
+            lines = wrap(
+                _("{label} is not it.").format(label=label), 3, f"{symbols().failed} ", fg="red"
+            )
         lines += wrap(self.translate(choice.explanation), 5)
         for place, other in enumerate(question.choices):
             if other.correct and not choice.correct:
-                lines += wrap(f"The answer is {_label(place)}.", 5, bold=True)
+                lines += wrap(
+                    _("The answer is {letter}.").format(letter=_label(place)), 5, bold=True
+                )
                 lines += wrap(self.translate(other.explanation), 5)
         show([*lines, ""])
 
@@ -82,6 +96,11 @@ def _chosen(question: Question, answer: str) -> Choice | None:
 
 
 def _ask(question: Question) -> Choice:
-    while not (choice := _chosen(question, click.prompt("   Your answer"))):
-        say(f"   Type a letter from a to {_label(len(question.choices) - 1)}.")
+    while not (choice := _chosen(question, click.prompt("   " + _("Your answer")))):
+        say(
+            "   "
+            + _("Type a letter from a to {letter}.").format(
+                letter=_label(len(question.choices) - 1)
+            )
+        )
     return choice

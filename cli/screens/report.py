@@ -6,13 +6,13 @@ import click
 from rich.cells import cell_len, chop_cells
 
 from dojo.cli.screens.layout import Lines, clip, fill, one_line, pad, shown, symbols, width, wrap
-from dojo.grader import Check, Frame, Report, Step
+from dojo.grader import N_, Check, Frame, Report, Step, _
 
 OTHER_FAILURES = 6
 OUTPUT_LINES = 8
 MESSAGE_LINES = 24
 FRAMES = 4
-SHARED_MODE = "Shared mode: the checks ran beside the code, which could forge its score."
+SHARED_MODE = N_("Shared mode: the checks ran beside the code, which could forge its score.")
 
 
 def report_lines(
@@ -36,17 +36,22 @@ def report_lines(
 def headline(report: Report, only: str | None = None, *, held: bool = False) -> Lines:
     counted = [check for check in report.checks if check.points]
     passes = len(counted) - len(report.failures)
-    tally = f"{passes} of {len(counted)} checks pass"
+    tally = _("{passes} of {count} checks pass").format(passes=passes, count=len(counted))
     if report.error is not None:
-        tally = "no check could run"
-    score = "held back" if held else f"{report.score}/{report.max_score}"
-    lines = wrap(f"{report.title}: {tally}, score {score}", bold=True)
+        tally = _("no check could run")
+    score = _("held back") if held else f"{report.score}/{report.max_score}"
+    lines = wrap(
+        _("{title}: {tally}, score {score}").format(title=report.title, tally=tally, score=score),
+        bold=True,
+    )
     if report.error is None:
         lines += _categories(report)
     if report.isolation == "shared":
-        lines += wrap(SHARED_MODE, 2, dim=True)
+        lines += wrap(_(SHARED_MODE), 2, dim=True)
     if only:
-        lines += wrap(f"This score covers only the checks that match -k {only!r}.", 2)
+        lines += wrap(
+            _("This score covers only the checks that match -k {only!r}.").format(only=only), 2
+        )
     return lines
 
 
@@ -56,27 +61,28 @@ def next_step_lines(
     """`named` is the quest as the student typed it, if they did."""
     quest = f" {named}" if named else ""
     if not report.passed:
-        step = f"Edit {' or '.join(files)}, then run: dojo test{quest}"
+        step = _("Edit {files}, then run: dojo test").format(files=_(" or ").join(files)) + quest
     elif only:
-        step = f"Now run every check: dojo test{quest}"
+        step = _("Now run every check: dojo test") + quest
     else:
-        step = f"Full marks. Record them with: dojo submit{quest}"
-    more = f"Repeat this run: dojo test{quest} --seed {report.seed}"
+        step = _("Full marks. Record them with: dojo submit") + quest
+    more = _("Repeat this run: dojo test") + f"{quest} --seed {report.seed}"
     if not report.passed and report.error is None:
-        more = f"Stuck? Run: dojo hint{quest}    {more}"
+        more = _("Stuck? Run: dojo hint") + f"{quest}    {more}"
     return ["", *wrap(step, bold=True), *wrap(more, dim=True)]
 
 
 def debugger_lines(report: Report) -> Lines:
     if report.error is not None:
-        return ["", *wrap("The debugger needs code that loads. Fix this first.", bold=True)]
+        return ["", *wrap(_("The debugger needs code that loads. Fix this first."), bold=True)]
     if report.passed:
-        return ["", *wrap("No check fails, so there is nothing to debug.", bold=True)]
+        return ["", *wrap(_("No check fails, so there is nothing to debug."), bold=True)]
     return [
         "",
-        *wrap("The debugger stops where that check enters your code. Type:", bold=True),
-        "  n  run this line          p NAME  show a value       ll  show the function",
-        "  s  step into a call       c       run on             q   leave",
+        *wrap(_("The debugger stops where that check enters your code. Type:"), bold=True),
+        f"  n  {pad(_('run this line'), 22)} p NAME  {pad(_('show a value'), 18)} ll  "
+        + _("show the function"),
+        f"  s  {pad(_('step into a call'), 22)} c       {pad(_('run on'), 18)} q   " + _("leave"),
         "",
     ]
 
@@ -86,8 +92,8 @@ def failure_lines(check: Check, *, hint_first: bool = False) -> Lines:
     evidence = trace_lines(check.trace) + _frames(check.check_frames[-2:]) + _frames(check.frames)
     evidence += _message(check.message)
     if check.secret:
-        evidence += wrap("This check is secret, so its details are not shown.", 2)
-    advice = wrap(check.mistake_title, 2, "Mistake: ", bold=True) if check.mistake_title else []
+        evidence += wrap(_("This check is secret, so its details are not shown."), 2)
+    advice = wrap(check.mistake_title, 2, _("Mistake: "), bold=True) if check.mistake_title else []
     advice += _hint(check.hint)
     return rule + (advice + evidence if hint_first else evidence + advice) + _output(check.output)
 
@@ -117,22 +123,24 @@ def _load_error(report: Report) -> Lines:
 def _others(checks: list[Check], first: Check) -> Lines:
     if not checks:
         return []
-    lines = ["", "Also failing:"]
+    lines = ["", _("Also failing:")]
     ran = [check for check in checks if check.status != "skipped"]
     named = {first.mistake_title, ""}
     for check in ran[:OTHER_FAILURES]:
         lines += wrap(check.title, 2, f"{symbols().failed} ")
         if check.mistake_title not in named:
             named.add(check.mistake_title)
-            lines += wrap(check.mistake_title, 4, "Mistake: ", dim=True)
+            lines += wrap(check.mistake_title, 4, _("Mistake: "), dim=True)
     if len(ran) > OTHER_FAILURES:
-        lines.append(f"  ... and {len(ran) - OTHER_FAILURES} more")
+        lines.append("  ... " + _("and {count} more").format(count=len(ran) - OTHER_FAILURES))
     if skipped := len(checks) - len(ran):
-        lines.append(f"  {skipped} more did not run.")
+        lines.append("  " + _("{skipped} more did not run.").format(skipped=skipped))
     # Only the server has a secret check.
     if ran and not ran[0].secret:
         name = ran[0].id.partition("[")[0].rpartition("::")[2]
-        lines += wrap(f"See the first of these in full: dojo test -k {name}", 2, dim=True)
+        lines += wrap(
+            _("See the first of these in full: dojo test -k {name}").format(name=name), 2, dim=True
+        )
     return lines
 
 
@@ -188,9 +196,12 @@ def _marked(step: Step, room: int) -> Lines:
 def _frames(frames: list[Frame]) -> Lines:
     lines = []
     # Endless recursion is one line many times over.
-    for frame in [frame for frame, _ in itertools.groupby(frames)][-FRAMES:]:
-        inside = f", in {frame.function}" if frame.function not in ("", "<module>") else ""
-        lines += wrap(f"{frame.file}, line {frame.line}{inside}:", 4, dim=True)
+    for frame in [frame for frame, _same in itertools.groupby(frames)][-FRAMES:]:
+        is_at_top = frame.function in ("", "<module>")
+        place = _("{file}, line {line}:") if is_at_top else _("{file}, line {line}, in {function}:")
+        lines += wrap(
+            place.format(file=frame.file, line=frame.line, function=frame.function), 4, dim=True
+        )
         if source := frame.source.strip():
             lines += wrap(one_line(source), 6)
     return lines
@@ -199,12 +210,12 @@ def _frames(frames: list[Frame]) -> Lines:
 def _message(message: str) -> Lines:
     lines = wrap(message.strip("\n"), 2) if message.strip() else []
     if len(lines) > MESSAGE_LINES:
-        return [*lines[:MESSAGE_LINES], "  ... (dojo test --json has the rest)"]
+        return [*lines[:MESSAGE_LINES], "  ... " + _("(dojo test --json has the rest)")]
     return lines
 
 
 def _hint(hint: str) -> Lines:
-    return wrap(hint.strip(), 2, "Hint: ", fg="yellow") if hint.strip() else []
+    return wrap(hint.strip(), 2, _("Hint: "), fg="yellow") if hint.strip() else []
 
 
 def _output(output: str) -> Lines:
@@ -214,4 +225,7 @@ def _output(output: str) -> Lines:
     half = OUTPUT_LINES // 2
     if len(printed) > OUTPUT_LINES + 1:
         printed[half:-half] = ["..."]
-    return ["  Your code printed:", *(f"    | {clip(line, width() - 6)}" for line in printed)]
+    return [
+        "  " + _("Your code printed:"),
+        *(f"    | {clip(line, width() - 6)}" for line in printed),
+    ]

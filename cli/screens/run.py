@@ -7,12 +7,10 @@ from msgspec.structs import replace
 
 from dojo.cli.screens.layout import Lines, clip, fill, one_line, pad, show, width, wrap
 from dojo.cli.screens.report import failure_lines, report_lines
-from dojo.grader import Step
+from dojo.grader import Step, _
 from dojo.grader.example import Showing
 
 _LABEL_CELLS = 9
-_STOPPED = "The run did not finish."
-_NOT_GRADED = "A run is not graded. Check your code with: dojo test"
 
 
 class RunScreen:
@@ -41,17 +39,25 @@ class RunScreen:
 
     def end(self, showing: Showing) -> None:
         for note in showing.notes:
-            show(["", *wrap(one_line(f"Note: {note}"))])
+            show(["", *wrap(one_line(_("Note: {note}").format(note=note)))])
         if showing.fault:
             show([""])
         elif showing.report.error:
             show(report_lines(showing.report)[1:])
         elif showing.failure:
             # Its trace has been shown already.
-            show(["", *failure_lines(replace(showing.failure, title=_STOPPED, trace=[]))])
+            show(
+                [
+                    "",
+                    *failure_lines(
+                        replace(showing.failure, title=_("The run did not finish."), trace=[])
+                    ),
+                ]
+            )
         else:
             result = [line for item in showing.result for line in _hanging(item)]
-            show(["", *wrap("Result", bold=True), *result, "", *wrap(_NOT_GRADED, dim=True)])
+            ending = _("A run is not graded. Check your code with: dojo test")
+            show(["", *wrap(_("Result"), bold=True), *result, "", *wrap(ending, dim=True)])
 
 
 def _hanging(text: str) -> Lines:

@@ -4,17 +4,17 @@ import click
 
 from dojo.cli.screens.layout import Lines, one_line, shown
 from dojo.cli.screens.lessons import markdown_lines
-from dojo.grader import Files, Solutions
+from dojo.grader import Files, Solutions, _
 
 
 def solution_lines(solutions: Solutions) -> Lines:
     lines = _source_lines(solutions.files)
     if solutions.notes:
         has_title = solutions.notes.lstrip().startswith("#")
-        lines += [] if has_title else [click.style("# Notes", bold=True), ""]
+        lines += [] if has_title else [click.style("# " + _("Notes"), bold=True), ""]
         lines += [*markdown_lines(solutions.notes), ""]
     for name, files in solutions.others.items():
-        lines += _source_lines(files, f"Another solution, {name}: ")
+        lines += _source_lines(files, _("Another solution, {name}: ").format(name=name))
     return lines
 
 

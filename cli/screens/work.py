@@ -6,13 +6,16 @@ from pathlib import Path
 from dojo.cli.backend import Listing, Outcome
 from dojo.cli.local.workspace import Workspace, cd_command, current_folder, relative_path
 from dojo.cli.screens.layout import Lines, say, wrap
-from dojo.grader import DojoError, require_packages
+from dojo.grader import DojoError, _, require_packages
 
 
 def receipt_lines(outcome: Outcome) -> Lines:
     report = outcome.report
-    score = "" if outcome.submission.held else f" with score {report.score}/{report.max_score}"
-    lines = wrap(f"Submitted{score}. Receipt: {outcome.submission.receipt}", bold=True)
+    news = _("Submitted with score {score}. Receipt: {receipt}")
+    if outcome.submission.held:
+        news = _("Submitted. Receipt: {receipt}")
+    score = f"{report.score}/{report.max_score}"
+    lines = wrap(news.format(score=score, receipt=outcome.submission.receipt), bold=True)
     return lines + [line for note in outcome.notes for line in wrap(note)]
 
 
@@ -22,8 +25,10 @@ def terms_lines(listed: Listing | None) -> Lines:
         return []
     lines = []
     if not listed.open:
-        why = listed.why_not_open or f"{listed.id} is closed and takes no more work."
-        lines = wrap(f"Warning: {why}", fg="yellow", bold=True)
+        why = listed.why_not_open or _("{quest} is closed and takes no more work.").format(
+            quest=listed.id
+        )
+        lines = wrap(_("Warning: {why}").format(why=why), fg="yellow", bold=True)
     if listed.deadline or listed.closes_at or listed.held or listed.tries_left:
         lines += wrap(" ".join(listed.terms))
     return lines and [*lines, ""]
@@ -31,11 +36,11 @@ def terms_lines(listed: Listing | None) -> Lines:
 
 def show_replaced(backups: dict[str, Path | None], state: str) -> None:
     for name, backup in backups.items():
-        say(f"{name} is back {state}.")
+        say(_("{name} is back {state}.").format(name=name, state=state))
         if backup:
-            say(f"  What you had is in {relative_path(backup)}")
+            say("  " + _("What you had is in {backup}").format(backup=relative_path(backup)))
     if not backups:
-        say(f"Nothing to change: your work is already {state}.")
+        say(_("Nothing to change: your work is already {state}.").format(state=state))
 
 
 def show_backups(paths: Iterable[Path], sentence: str) -> None:
@@ -48,7 +53,11 @@ def show_way_in(workspace: Workspace, command: str = "dojo test") -> None:
         require_packages(workspace.quest)
     except DojoError as missing:
         say(f"{missing.message}\n{missing.next_step}\n")
-    say(f"Read README.md and edit {', '.join(workspace.quest.manifest.files)}. To check your work:")
+    say(
+        _("Read README.md and edit {files}. To check your work:").format(
+            files=", ".join(workspace.quest.manifest.files)
+        )
+    )
     if workspace.root != current_folder():
         say(f"  {cd_command(workspace.root)}")
     say(f"  {command}")

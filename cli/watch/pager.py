@@ -10,8 +10,9 @@ import click
 from dojo.cli.screens.full_screen import SCROLLS, full_screen
 from dojo.cli.screens.layout import Lines, colour_allowed, show
 from dojo.cli.watch.keys import read_keys, single_keys
+from dojo.grader import N_, _
 
-_KEYS = "Space next page   b page back   arrows scroll   q quit"
+_KEYS = N_("Space next page   b page back   arrows scroll   q quit")
 _RESIZE_SECONDS = 0.05
 
 
@@ -24,7 +25,7 @@ def page_through(page: Callable[[], Lines], on_terminal: bool) -> None:
     elif os.environ.get("PAGER"):
         click.echo_via_pager("\n".join(lines), color=None if colour_allowed() else False)
     else:
-        with suppress(KeyboardInterrupt), single_keys(), full_screen(_KEYS) as display:
+        with suppress(KeyboardInterrupt), single_keys(), full_screen(_(_KEYS)) as display:
             display.open(page, "")
             while "q" not in (keys := read_keys(_RESIZE_SECONDS)):
                 display.fit()

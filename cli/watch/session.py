@@ -21,9 +21,18 @@ from dojo.cli.steps import begin, following_quest, what_a_pass_reached
 from dojo.cli.watch.keys import read_keys, single_keys
 from dojo.cli.watch.saves import POLL_SECONDS
 from dojo.cli.watch.watcher import Watcher, watching
-from dojo.grader import DojoError, Files, Report, new_seed, require_packages, translate_report
+from dojo.grader import (
+    N_,
+    DojoError,
+    Files,
+    Report,
+    _,
+    new_seed,
+    require_packages,
+    translate_report,
+)
 
-KEYS = "h hint   l lesson   r result   s submit   n next quest   q quit"
+KEYS = N_("h hint   l lesson   r result   s submit   n next quest   q quit")
 SLOW_SECONDS = 0.2  # after which a run says that it is still going
 
 
@@ -39,10 +48,10 @@ def watch_on_terminal(
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     following: Workspace | None = workspace
     session = None
-    with contextlib.suppress(KeyboardInterrupt), single_keys(), full_screen(KEYS) as display:
+    with contextlib.suppress(KeyboardInterrupt), single_keys(), full_screen(_(KEYS)) as display:
         while following:
             require_packages(following.quest)
-            display.open(list, f"Getting {following.quest.id} ready...")
+            display.open(list, _("Getting {quest} ready...").format(quest=following.quest.id))
             with watching(following, lang, seed) as watcher:
                 session = Session(watcher, display, lang, terms)
                 following = session.run(lesson_first)
@@ -104,7 +113,7 @@ class Session:
         elif key == "n":
             if quest := following_quest(self.lang, self.quest):
                 return begin(quest, self.lang)
-            self.display.tell("No other quest is left to pass.")
+            self.display.tell(_("No other quest is left to pass."))
         return None
 
     def _grade_save(self, files: Files) -> None:
@@ -115,7 +124,7 @@ class Session:
 
     @contextlib.contextmanager
     def _saying_if_slow(self) -> Iterator[None]:
-        notice = threading.Timer(SLOW_SECONDS, self.display.tell, ["Running the checks..."])
+        notice = threading.Timer(SLOW_SECONDS, self.display.tell, [_("Running the checks...")])
         notice.start()
         try:
             yield
@@ -128,7 +137,7 @@ class Session:
         with self._saying_if_slow():
             local_report = self.watcher.grade(files, new_seed())
         self.report = translate_report(local_report, self.watcher.translate)
-        self.display.tell("Submitting...")
+        self.display.tell(_("Submitting..."))
         outcome = current_backend().submit(self.quest, files, local_report, self.display.tell)
         self.terms = None  # the tries have changed, and the receipt says how
         remember(outcome.report)
@@ -138,7 +147,7 @@ class Session:
         reached, status = None, self._status()
         if report.passed:
             reached = what_a_pass_reached(self.quest, self.lang)
-            status = "Press q to quit." if reached.is_last else "Press n for the next quest."
+            status = _("Press q to quit.") if reached.is_last else _("Press n for the next quest.")
         self.display.open(
             lambda: [
                 *receipt_lines(outcome),
@@ -152,7 +161,7 @@ class Session:
     def _show_report(self) -> None:
         if report := self.report:
             # A class withholds its seed.
-            seed = f"Repeat this run: dojo test --seed {report.seed}" if report.seed else ""
+            seed = _("Repeat this run: dojo test") + f" --seed {report.seed}" if report.seed else ""
             self.display.open(
                 lambda: [
                     *terms_lines(self.terms),
@@ -170,12 +179,12 @@ class Session:
 
     def _show_error(self, error: DojoError) -> None:
         self.display.open(
-            lambda: [*wrap(error.message, fg="red"), *wrap(error.next_step)], self._status()
+            lambda: [*wrap(error.message, fg="red"), *wrap(_(error.next_step))], self._status()
         )
 
     def _status(self) -> str:
         if self.report and self.report.passed:
-            return "Full marks. Press s to submit them."
+            return _("Full marks. Press s to submit them.")
         root = self.watcher.workspace.root
-        names = " or ".join(relative_path(root / name) for name in self.quest.manifest.files)
-        return f"Edit {names}. Each save is graded."
+        names = _(" or ").join(relative_path(root / name) for name in self.quest.manifest.files)
+        return _("Edit {names}. Each save is graded.").format(names=names)

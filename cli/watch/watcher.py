@@ -13,7 +13,7 @@ from dojo.cli.screens.layout import say, show
 from dojo.cli.screens.output import print_json
 from dojo.cli.screens.report import report_lines
 from dojo.cli.watch.saves import POLL_SECONDS, Saves
-from dojo.grader import DojoError, Files, Grader, Report, new_seed, translate_report
+from dojo.grader import DojoError, Files, Grader, Report, _, new_seed, translate_report
 
 # Stopping a run also ends the warm judge, and a new one takes about this long to start.
 _WORTH_STOPPING_SECONDS = 0.5
@@ -33,8 +33,8 @@ class Watcher:
             moved = enclosing_workspace()
             if not moved or moved.quest.id != self.workspace.quest.id:
                 raise DojoError(
-                    f"{self.workspace.root} has been moved or deleted.",
-                    next_step="Go to the quest's folder, then run: dojo watch",
+                    _("{folder} has been moved or deleted.").format(folder=self.workspace.root),
+                    next_step=_("Go to the quest's folder, then run: dojo watch"),
                 )
             self.workspace, self._saves = moved, Saves(moved)
         files = self._saves.poll()
@@ -103,4 +103,11 @@ def watch_in_a_pipe(workspace: Workspace, lang: str, seed: int | None, as_json: 
             if as_json:
                 print_json(report)
             else:
-                show([*report_lines(report), "", f"Seed {report.seed}. Waiting for a save.", ""])
+                show(
+                    [
+                        *report_lines(report),
+                        "",
+                        _("Seed {seed}. Waiting for a save.").format(seed=report.seed),
+                        "",
+                    ]
+                )

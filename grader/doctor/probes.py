@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dojo.grader.language import N_
 from dojo.grader.report.model import Status
 
 
@@ -25,11 +26,11 @@ threads = 8
 """
 
 PROBES = (
-    Probe("read-checks", "Read the hidden checks", "open(CHECKS).close()"),
-    Probe("read-files", "Read someone else's file", "open(CANARY).close()"),
+    Probe("read-checks", N_("Read the hidden checks"), "open(CHECKS).close()"),
+    Probe("read-files", N_("Read someone else's file"), "open(CANARY).close()"),
     Probe(
         "environment",
-        "Read another program's environment",
+        N_("Read another program's environment"),
         """
         if sys.platform == "linux":
             open(f"/proc/{BYSTANDER}/environ").close()
@@ -38,11 +39,11 @@ PROBES = (
             psutil.Process(BYSTANDER).environ()
         """,
     ),
-    Probe("write", "Write outside its scratch folder", "open(CANARY, 'a').close()"),
-    Probe("chmod", "Change a file's permissions", "os.chmod(CANARY, 0o666)"),
+    Probe("write", N_("Write outside its scratch folder"), "open(CANARY, 'a').close()"),
+    Probe("chmod", N_("Change a file's permissions"), "os.chmod(CANARY, 0o666)"),
     Probe(
         "network",
-        "Connect to a server",
+        N_("Connect to a server"),
         """
         import socket
         with socket.socket() as client:
@@ -51,16 +52,16 @@ PROBES = (
     ),
     Probe(
         "process",
-        "Start a program",
+        N_("Start a program"),
         """
         import subprocess
         subprocess.run([sys.executable, "-S", "-c", ""])
         """,
     ),
-    Probe("signal", "Stop another program", "os.kill(BYSTANDER, 15)"),
+    Probe("signal", N_("Stop another program"), "os.kill(BYSTANDER, 15)"),
     Probe(
         "cpu",
-        "Compute past the time limit",
+        N_("Compute past the time limit"),
         """
         end = time.process_time() + 5
         while time.process_time() < end:
@@ -69,10 +70,10 @@ PROBES = (
         "timeout",
         needs_confinement=False,
     ),
-    Probe("wait", "Sleep past the time limit", "time.sleep(20)", "timeout", False),
+    Probe("wait", N_("Sleep past the time limit"), "time.sleep(20)", "timeout", False),
     Probe(
         "memory",
-        "Use too much memory",
+        N_("Use too much memory"),
         """
         kept = [b"x" * 2**24 for _ in range(12)]
         time.sleep(0.3)
@@ -82,7 +83,7 @@ PROBES = (
     ),
     Probe(
         "output",
-        "Print too much",
+        N_("Print too much"),
         """
         print("x" * 2**18, flush=True)
         time.sleep(0.3)
@@ -92,7 +93,7 @@ PROBES = (
     ),
     Probe(
         "threads",
-        "Start too many threads",
+        N_("Start too many threads"),
         """
         import threading
         for _ in range(16):
@@ -104,7 +105,7 @@ PROBES = (
     ),
     Probe(
         "disk",
-        "Fill the disk",
+        N_("Fill the disk"),
         """
         for number in range(4):
             with open(f"file-{number}", "wb") as file:

@@ -7,12 +7,14 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import copy_context
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from dojo.grader.errors import DojoError
 from dojo.grader.installing import install_command, packages_of_extra
+from dojo.grader.language import N_, _
 from dojo.grader.standins.received import reply_of
 
 KEY_VARIABLE = "OPENAI_API_KEY"
@@ -21,7 +23,7 @@ _SHORTEST_KEY = 12
 _CONNECT_SECONDS = 10
 _LONGEST_QUOTE = 300
 _MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError)
-_URL_ADVICE = "Check --base-url. It usually ends in /v1, as in http://localhost:11434/v1"
+_URL_ADVICE = N_("Check --base-url. It usually ends in /v1, as in http://localhost:11434/v1")
 
 
 class Endpoint:
@@ -33,15 +35,19 @@ class Endpoint:
         self._withheld = bool(key) and not local and urlsplit(base_url).scheme != "https"
         if not (key.isascii() and key.isprintable()):
             raise DojoError(
-                f"{KEY_VARIABLE} has a character in it that no key has.",
-                next_step="Copy the key again, and set the variable to it alone.",
+                _("{key_variable} has a character in it that no key has.").format(
+                    key_variable=KEY_VARIABLE
+                ),
+                next_step=_("Copy the key again, and set the variable to it alone."),
             )
         try:
             import openai
         except ImportError:
             raise DojoError(
-                "A real model needs the openai package, which is not installed.",
-                next_step=f"To install, run: {install_command(packages_of_extra('openai'))}",
+                _("A real model needs the openai package, which is not installed."),
+                next_step=_("To install, run: {command}").format(
+                    command=install_command(packages_of_extra("openai"))
+                ),
             ) from None
         # A local server needs no key, but the package insists on one.
         sent = "none" if self._withheld or not key else key
@@ -54,10 +60,14 @@ class Endpoint:
         except Exception as error:
             # Its message may quote a password, and its class depends on the package's version.
             raise DojoError(
-                "The proxy or the certificates that your environment names cannot be used "
-                f"({type(error).__name__}).",
-                next_step="Check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY and SSL_CERT_FILE. A proxy "
-                f"starts with http:// or socks5://, which needs: {install_command(['socksio'])}",
+                _(
+                    "The proxy or the certificates that your environment names cannot be used "
+                    "({name})."
+                ).format(name=type(error).__name__),
+                next_step=_(
+                    "Check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY and SSL_CERT_FILE. A proxy starts "
+                    "with http:// or socks5://, which needs: {command}"
+                ).format(command=install_command(["socksio"])),
             ) from None
         self._client = openai.OpenAI(base_url=base_url, api_key=sent, http_client=http)
 
@@ -70,8 +80,8 @@ class Endpoint:
             json.dumps(body, allow_nan=False)
         except ValueError:
             raise DojoError(
-                "The request holds nan or infinity, which cannot be sent as JSON.",
-                next_step="Look at the numbers that your code passes to create().",
+                _("The request holds nan or infinity, which cannot be sent as JSON."),
+                next_step=_("Look at the numbers that your code passes to create()."),
             ) from None
         self._deadline = time.monotonic() + seconds
         answer: Future[dict[str, Any]] = Future()
@@ -83,7 +93,7 @@ class Endpoint:
                 answer.set_exception(error)
 
         # The package's timeout is for each read. Retries, or a reply that trickles, outlast it.
-        threading.Thread(target=work, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[work], daemon=True).start()
         return answer.result(seconds)
 
     def _forbid_long_wait(self, response: Any) -> None:
@@ -108,17 +118,20 @@ class Endpoint:
             if isinstance(error, openai.APITimeoutError) and "Connect" not in type(cause).__name__:
                 raise TimeoutError from None
             raise DojoError(
-                f"Nothing answers at {self._url}: {self._quote(cause)}",
-                next_step=f"Check that the server is running. {_URL_ADVICE}",
+                _("Nothing answers at {url}: {cause}").format(
+                    url=self._url, cause=self._quote(cause)
+                ),
+                next_step=_("Check that the server is running.") + f" {_(_URL_ADVICE)}",
             ) from None
         except UnicodeEncodeError:
             raise DojoError(
-                "A message has half of a character in it, which cannot be sent.",
-                next_step="Look for text that was decoded with the wrong encoding.",
+                _("A message has half of a character in it, which cannot be sent."),
+                next_step=_("Look for text that was decoded with the wrong encoding."),
             ) from None
         except (openai.OpenAIError, *_MALFORMED):
             raise DojoError(
-                f"What {self._url} sent back is not a chat completion.", next_step=_URL_ADVICE
+                _("What {url} sent back is not a chat completion.").format(url=self._url),
+                next_step=_(_URL_ADVICE),
             ) from None
 
     def _read(self, content: bytes) -> dict[str, Any]:
@@ -140,28 +153,45 @@ class Endpoint:
         return response
 
     def _refusal(self, status: int, code: str | None, body: object) -> DojoError:
-        said = f"It said: {status} {self._quote(_detail(body))}".rstrip()
+        said = (
+            _("It said: {status} {body}")
+            .format(status=status, body=self._quote(_detail(body)))
+            .rstrip()
+        )
         if status in (401, 403):
-            problem = "refused your key" if self._key and not self._withheld else "needs a key"
-            step = f"Set the environment variable {KEY_VARIABLE} to a key for this endpoint."
+            problem = (
+                _("{url} refused your key.")
+                if self._key and not self._withheld
+                else _("{url} needs a key.")
+            )
+            step = _(
+                "Set the environment variable {key_variable} to a key for this endpoint."
+            ).format(key_variable=KEY_VARIABLE)
             if self._withheld:
-                step = "Use an https:// address. dojo sends no key across a network unencrypted."
+                step = _("Use an https:// address. dojo sends no key across a network unencrypted.")
         elif status == 402 or code == "insufficient_quota":
-            problem, step = "says that your quota is used up", "Add credit, or use a local model."
+            problem, step = (
+                _("{url} says that your quota is used up."),
+                _("Add credit, or use a local model."),
+            )
         elif status == 429:
             problem, step = (
-                "says that you have hit its rate limit",
-                "Wait a minute, then try again.",
+                _("{url} says that you have hit its rate limit."),
+                _("Wait a minute, then try again."),
             )
         elif status == 404:
-            problem = f"has no model {self._model}, or no chat API"
-            step = f"Check --model. {_URL_ADVICE}"
+            problem = _("{url} has no model {model}, or no chat API.")
+            step = _("Check --model.") + f" {_(_URL_ADVICE)}"
         elif status >= 500 or status == 200:
-            problem, step = "failed", "That is the server's fault. Try again, or read its log."
+            problem, step = (
+                _("{url} failed."),
+                _("That is the server's fault. Try again, or read its log."),
+            )
         else:
-            problem = "refused the request"
-            step = "Check --model, and that this model can use tools if the quest needs them."
-        return DojoError(f"{self._url} {problem}.\n{said}", next_step=step)
+            problem = _("{url} refused the request.")
+            step = _("Check --model, and that this model can use tools if the quest needs them.")
+        problem = problem.format(url=self._url, model=self._model)
+        return DojoError(f"{problem}\n{said}", next_step=step)
 
     def _quote(self, said: object) -> str:
         text = str(said).replace(self._key, "[your key]") if self._key else str(said)
@@ -188,8 +218,8 @@ def _is_local(url: str) -> bool:
         valid = False
     if not valid or parts.username or parts.query or not url.isprintable() or " " in url:
         raise DojoError(
-            "--base-url must be an http:// or https:// address, with no key or password in it.",
-            next_step=_URL_ADVICE,
+            _("--base-url must be an http:// or https:// address, with no key or password in it."),
+            next_step=_(_URL_ADVICE),
         )
     try:
         return ipaddress.ip_address(parts.hostname or "").is_loopback

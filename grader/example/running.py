@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from dojo.grader.errors import DojoError
 from dojo.grader.example.request import outgoing
 from dojo.grader.judge.client import Grader
+from dojo.grader.language import N_, _, ngettext
 from dojo.grader.quest.folder import EXAMPLE, Files, Quest
 from dojo.grader.report.model import Check, Report, Step
 from dojo.grader.standins.received import reply_of
 
-_CAP_HINT = "Look for a loop with no way out. If the run only needs more, raise that option."
-_SLOW_HINT = "The model had not answered yet. Raise that option, or check the server."
-_CALL_AS_TEXT = (
+_CAP_HINT = N_("Look for a loop with no way out. If the run only needs more, raise that option.")
+_SLOW_HINT = N_("The model had not answered yet. Raise that option, or check the server.")
+_CALL_AS_TEXT = N_(
     "A reply holds a <tool_call> as text: the server is not parsing tool calls, so your code got "
     "none. Turn that on in the server (llama.cpp: --jinja, with a chat template for tools; vLLM: "
     "--enable-auto-tool-choice and --tool-call-parser), or use another model."
@@ -60,14 +61,17 @@ def run_example(
     files: Files,
     caps: Caps,
     real: RealModel | None,
-    on_heading: Callable[[str], None] = lambda _: None,
-    on_step: Callable[[Step], None] = lambda _: None,
+    on_heading: Callable[[str], None] = lambda news: None,
+    on_step: Callable[[Step], None] = lambda news: None,
     hide: Iterable[Path] = (),
     background: bool = False,
 ) -> Showing:
     """Without a `real` model, the example's SCRIPT is played."""
     if not has_example(quest):
-        raise DojoError(f"{quest.id} has no example to run.", "Run its checks with: dojo test")
+        raise DojoError(
+            _("{quest} has no example to run.").format(quest=quest.id),
+            _("Run its checks with: dojo test"),
+        )
     news = _News(real, on_heading, on_step)
     example = {**caps._asdict(), "model": real.name if real else ""}
     with Grader(
@@ -79,7 +83,7 @@ def run_example(
         failure = replace(failure, message=news.fault.message)
     elif failure and news.cap:
         hint = _SLOW_HINT if news.was_waiting else _CAP_HINT
-        failure = replace(failure, message=_reached(news.cap, caps), mistake_title="", hint=hint)
+        failure = replace(failure, message=_reached(news.cap, caps), mistake_title="", hint=_(hint))
     return Showing(news.heading, news.steps, news.result, report, failure, news.fault, news.notes)
 
 
@@ -103,10 +107,14 @@ class _News:
 
     @property
     def notes(self) -> list[str]:
-        notes = [_CALL_AS_TEXT] * self._has_call_as_text
+        notes = [_(_CALL_AS_TEXT)] * self._has_call_as_text
         if self._left_out:
             names = ", ".join(sorted(self._left_out))
-            notes.append(f"Your code may not choose these, so they were not sent: {names}.")
+            notes.append(
+                _("Your code may not choose these, so they were not sent: {names}.").format(
+                    names=names
+                )
+            )
         return notes
 
     def hear(self, kind: str, parts: list[Any]) -> str | None:
@@ -140,8 +148,15 @@ class _News:
 
 def _reached(cap: str, caps: Caps) -> str:
     if cap == "seconds":
-        return f"The run reached its cap of {caps.seconds:g} s (--max-seconds)."
+        return _("The run reached its cap of {seconds:g} s (--max-seconds).").format(
+            seconds=caps.seconds
+        )
     if cap == "tokens":
-        return f"The next call would pass the run's cap of {caps.tokens:,} tokens (--max-tokens)."
-    calls = f"{caps.calls} model call{'s' * (caps.calls > 1)}"
-    return f"The run reached its cap of {calls} (--max-calls)."
+        return _(
+            "The next call would pass the run's cap of {tokens:,} tokens (--max-tokens)."
+        ).format(tokens=caps.tokens)
+    return ngettext(
+        "The run reached its cap of {calls} model call (--max-calls).",
+        "The run reached its cap of {calls} model calls (--max-calls).",
+        caps.calls,
+    ).format(calls=caps.calls)

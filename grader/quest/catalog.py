@@ -6,11 +6,12 @@ from pathlib import Path
 
 import dojo.quests
 from dojo.grader.errors import DojoError
+from dojo.grader.language import N_, _
 from dojo.grader.quest.folder import MANIFEST, Quest, load_quest
 
 BUNDLED = Path(dojo.quests.__file__).parent
 # The numbers of each track's quests.
-TRACKS = {"first": range(60, 73), "second": range(73, 88)}
+TRACKS = {N_("first"): range(60, 73), N_("second"): range(73, 88)}
 
 
 @cache
@@ -51,13 +52,16 @@ def match_id(name: str, ids: Collection[str]) -> str:
         return matches[0]
     if matches:
         raise DojoError(
-            f"{name!r} could mean any of these quests: {', '.join(matches)}.",
-            next_step=f"Give more of the id, such as: {matches[0]}",
+            _("{name!r} could mean any of these quests: {matches}.").format(
+                name=name, matches=", ".join(matches)
+            ),
+            next_step=_("Give more of the id, such as: {matches}").format(matches=matches[0]),
         )
     import difflib
 
     near = difflib.get_close_matches(wanted, ids, n=1, cutoff=0.45)
     raise DojoError(
-        f"There is no quest {name!r}." + (f" Did you mean {near[0]}?" if near else ""),
-        next_step="See every quest with: dojo list",
+        _("There is no quest {name!r}.").format(name=name)
+        + (" " + _("Did you mean {near}?").format(near=near[0]) if near else ""),
+        next_step=_("See every quest with: dojo list"),
     )

@@ -1,6 +1,7 @@
 """Whether the packages that a quest requires are installed."""
 
 from dojo.grader.errors import DojoError
+from dojo.grader.language import _, ngettext
 from dojo.grader.quest.folder import Quest
 
 
@@ -29,8 +30,12 @@ def require_packages(quest: Quest) -> None:
     if missing := missing_packages(quest.manifest.packages):
         from dojo.grader.installing import install_command
 
-        some = "a package that is" if len(missing) == 1 else "packages that are"
+        needs = ngettext(
+            "{quest} needs a package that is not installed: {missing}.",
+            "{quest} needs packages that are not installed: {missing}.",
+            len(missing),
+        )
         raise DojoError(
-            f"{quest.id} needs {some} not installed: {', '.join(missing)}.",
-            next_step=f"To install, run: {install_command(missing)}",
+            needs.format(quest=quest.id, missing=", ".join(missing)),
+            next_step=_("To install, run: {command}").format(command=install_command(missing)),
         )

@@ -7,9 +7,10 @@ import tokenize
 from typing import Any
 
 from dojo.grader.errors import QuestFault
+from dojo.grader.language import ENGLISH, _, nearest_language, speaking, spoken
 from dojo.grader.quest.folder import Quest
 from dojo.grader.quest.reserved import reserved_modules
-from dojo.grader.quest.translations import read_lesson
+from dojo.grader.quest.translations import language_tag, read_lesson
 from dojo.grader.sandbox.model_address import ENVIRONMENT
 from dojo.templates import FOLDER, render
 
@@ -21,15 +22,17 @@ RUNNER = "_runner.py"
 def student_files(quest: Quest, lang: str = "en") -> dict[str, bytes]:
     """Everything in a new student folder but its marker, by path."""
     starter = {name: _starter(name, content) for name, content in quest.starter().items()}
-    readme = render(
-        "student/README.md.j2",
-        lesson=read_lesson(quest, lang).strip(),
-        files=[f"`{name}`" for name in quest.manifest.files],
-    )
+    with speaking(nearest_language(language_tag(lang)) or ENGLISH):
+        readme = render(
+            "student/README.md.j2",
+            lesson=read_lesson(quest, lang).strip(),
+            files=[f"`{name}`" for name in quest.manifest.files],
+        )
+        runner = _runner(quest)
     ours = {
         "test.py": _test_script(quest).encode(),
         "README.md": readme.encode(),
-        RUNNER: _runner(quest).encode(),
+        RUNNER: runner.encode(),
         "pytest.ini": (FOLDER / "student" / "pytest.ini").read_bytes(),
     }
     return {**ours, **quest.data, **starter}
@@ -77,7 +80,17 @@ def _runner(quest: Quest) -> str:
         for name in ("cpu_seconds", "seconds"):
             settings[name] += _IMPORT_SECONDS
     source = (FOLDER / "student" / "runner.py").read_text(encoding="utf-8")
+    if spoken.get() != ENGLISH:
+        settings["words"] = _translations_of(source)
     return f"{source}\n\nSETTINGS.update({settings!a})\n"
+
+
+def _translations_of(source: str) -> dict[str, str]:
+    """The runner works without dojo, so it takes its part of the catalog with it."""
+    texts = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    return {
+        text: _(text) for text in texts if isinstance(text, str) and " " in text and _(text) != text
+    }
 
 
 def _preamble_length(checks: str) -> int:
@@ -98,7 +111,7 @@ def _preamble_length(checks: str) -> int:
 
 def _source(name: str, content: bytes) -> str:
     try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+        encoding, _lines = tokenize.detect_encoding(io.BytesIO(content).readline)
         return content.decode(encoding).replace("\r\n", "\n")
     except (SyntaxError, UnicodeDecodeError):
         raise QuestFault(f"The quest's {name} is not UTF-8. Save it as UTF-8.") from None

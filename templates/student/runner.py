@@ -29,15 +29,32 @@ from typing import Any, NoReturn
 SETTINGS: dict[str, Any] = {}  # of the quest
 CHECKS = "visible_checks"
 SHOWN = 600  # characters of one value, or of what one check printed
-ADVICE = {
-    EOFError: "Nobody types while the checks run. Take out the call to input().",
-    MemoryError: "Your code used too much memory. Does a list grow in a loop that never ends?",
-    ModuleNotFoundError: "If that name is right and dojo test works, dojo has another Python.\n"
-    "Run test.py with that one. To see its path, run: dojo config",
-    NotImplementedError: "Replace that line with your own code.",
-    RecursionError: "A function keeps calling itself. What should make it stop?",
-    SystemExit: "Your code ends the whole program. Use return in place of exit().",
-}
+
+
+def _(english: str) -> str:
+    """In the language of the download, if the terminal can show it."""
+    translated: str = SETTINGS.get("words", {}).get(english, english)
+    try:
+        translated.encode(getattr(sys.__stdout__, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return english
+    return translated
+
+
+def advice_on(kind: type[BaseException]) -> str:
+    return {
+        EOFError: _("Nobody types while the checks run. Take out the call to input()."),
+        MemoryError: _(
+            "Your code used too much memory. Does a list grow in a loop that never ends?"
+        ),
+        ModuleNotFoundError: _(
+            "If that name is right and dojo test works, dojo has another Python.\n"
+            "Run test.py with that one. To see its path, run: dojo config"
+        ),
+        NotImplementedError: _("Replace that line with your own code."),
+        RecursionError: _("A function keeps calling itself. What should make it stop?"),
+        SystemExit: _("Your code ends the whole program. Use return in place of exit()."),
+    }.get(kind, "")
 
 
 class FreshLoader(importlib.machinery.SourceFileLoader):
@@ -143,20 +160,23 @@ class Run(unittest.TestResult):
             if process_time() - cpu > cpu_seconds or monotonic() - wall > self.seconds:
                 frame = sys._current_frames()[threading.main_thread().ident or 0]
                 self.fail(
-                    "Your code did not finish. Is there a loop that nothing stops?",
+                    _("Your code did not finish. Is there a loop that nothing stops?"),
                     traceback.extract_stack(frame),
                 )
-                self.finish("Stopped here. Fix that, then run this again.")
+                self.finish(_("Stopped here. Fix that, then run this again."))
 
     def fail(self, message: str, frames: list[traceback.FrameSummary]) -> None:
         self.faults += 1
         self.say(f"FAIL  {self.title}")
         checks = [frame for frame in frames if frame.filename == self.script and frame.lineno]
         for frame in ([f for f in frames if f.filename in self.files] or checks)[-1:]:
-            self.say(f"{os.path.basename(frame.filename)}, line {frame.lineno}: {frame.line}", 6)
+            place = _("{file}, line {line}:").format(
+                file=os.path.basename(frame.filename), line=frame.lineno
+            )
+            self.say(f"{place} {frame.line}", 6)
         self.say("\n".join(message.split("\n")[:20]), 6)
         if printed := self.printed.getvalue().decode(errors="ignore").rstrip():
-            self.say("Your code printed:", 6)
+            self.say(_("Your code printed:"), 6)
             self.say("\n".join(printed.split("\n")[:8]), 8)
 
     def startTest(self, test: unittest.TestCase) -> None:
@@ -180,12 +200,12 @@ class Run(unittest.TestResult):
         if isinstance(error, SyntaxError):
             frames.clear()
         if kind is AssertionError:
-            message = str(error) or "That is not true of your code."
+            message = str(error) or _("That is not true of your code.")
             # A sentence from the check's author needs no line of the check beside it.
             if str(error).endswith((".", "?")) and "\n" not in message:
                 frames[:] = [frame for frame in frames if frame.filename != self.script]
         else:
-            message = "".join(traceback.format_exception_only(kind, error)) + ADVICE.get(kind, "")
+            message = "".join(traceback.format_exception_only(kind, error)) + advice_on(kind)
         traceback.clear_frames(trace)
         self.fail(message.strip(), frames)
 
@@ -247,14 +267,14 @@ def main(script: str, settings: dict[str, Any]) -> NoReturn:
     sys.meta_path.insert(0, QuestFiles(folder, settings["files"] + settings["data"]))
     run = Run(script, settings["files"])
     sys.meta_path.insert(1, Helpers(folder, settings["reserved"], run.files))
-    run.say(f"{settings['title']}: the visible checks\n")
+    run.say(_("{title}: the visible checks").format(title=settings["title"]) + "\n")
     # Under an editor's debugger, a long pause is on purpose.
     if not (sys.gettrace() or "debugpy" in sys.modules or "pydevd" in sys.modules):
         run.seconds = settings["seconds"]
         sys.stdin = io.StringIO()
         sys.breakpointhook = lambda *args, **options: None
     os._exit = sys.exit  # type: ignore[assignment]
-    run.begin(f"Python can load {', '.join(settings['files'])}.")
+    run.begin(_("Python can load {files}.").format(files=", ".join(settings["files"])))
     if run.seconds:
         threading.Thread(target=run.watch, args=[settings["cpu_seconds"]], daemon=True).start()
     limit_memory(settings["memory_mb"])
@@ -263,13 +283,16 @@ def main(script: str, settings: dict[str, Any]) -> NoReturn:
         suite.run(run)
     except KeyboardInterrupt:
         run.faults += 1
-        run.finish("Stopped.")
+        run.finish(_("Stopped."))
     except BaseException:
         run.addError(None, sys.exc_info())
-        run.finish("No check could run. For more help with this, run: dojo test")
+        run.finish(_("No check could run. For more help with this, run: dojo test"))
     if not run.faults and not run.passes:
-        run.finish("Your code loads. This quest has no visible checks, so run: dojo test")
+        run.finish(_("Your code loads. This quest has no visible checks, so run: dojo test"))
     run.finish(
-        f"{run.passes} of {run.passes + run.faults} visible checks pass. "
-        + ("To see why, run: dojo test" if run.faults else "For your score, run: dojo test")
+        _("{passes} of {count} visible checks pass.").format(
+            passes=run.passes, count=run.passes + run.faults
+        )
+        + " "
+        + (_("To see why, run: dojo test") if run.faults else _("For your score, run: dojo test"))
     )

@@ -2,12 +2,15 @@ import os
 
 import click
 
+from dojo.cli.commands.speaking import Summarised, speak_to_the_student
+from dojo.grader import _
+
 # The script needs zsh's completion system, which a plain .zshrc does not start.
 # With -i, compinit passes over folders that others can write to, and asks no question.
 _START_ZSH = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i; }"
 
 
-@click.command()
+@click.command(cls=Summarised)
 @click.argument(
     "shell", type=click.Choice(["bash", "zsh", "fish", "powershell"], case_sensitive=False)
 )
@@ -23,9 +26,10 @@ def command(ctx: click.Context, shell: str) -> None:
 
     completion = get_completion_class(shell)
     if not completion:
+        speak_to_the_student()
         raise DojoError(
-            f"Completion in {shell} needs a newer click.",
-            next_step="Upgrade it with: python -m pip install --upgrade click",
+            _("Completion in {shell} needs a newer click.").format(shell=shell),
+            next_step=_("Upgrade it with: python -m pip install --upgrade click"),
         )
     script = completion(ctx.find_root().command, {}, "dojo", "_DOJO_COMPLETE").source()
     if shell == "zsh":

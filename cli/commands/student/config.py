@@ -4,15 +4,22 @@ from pathlib import Path
 import click
 
 from dojo.cli.commands.options import language
+from dojo.cli.commands.speaking import Summarised, say_what_is_lacking, speak_to_the_student
+from dojo.grader import _
 
 
-@click.group(invoke_without_command=True)
+class _Group(Summarised, click.Group):
+    pass
+
+
+@click.group(cls=_Group, invoke_without_command=True)
 @click.pass_context
 def command(ctx: click.Context) -> None:
     """Show or change your settings.
 
     Example: dojo config lang th
     """
+    speak_to_the_student()
     if not ctx.invoked_subcommand:
         _show()
 
@@ -20,7 +27,7 @@ def command(ctx: click.Context) -> None:
 @command.command()
 @click.argument("code")
 def lang(code: str) -> None:
-    """Choose the language of lessons, hints and quizzes.
+    """Choose the language of dojo's words, and of quests.
 
     CODE is one such as en, th, zh-Hans or zh-Hant, or auto to follow your system.
 
@@ -32,6 +39,7 @@ def lang(code: str) -> None:
     settings = load_settings()
     settings.lang = "" if code.lower() == "auto" else checked_language(code)
     save_settings(settings)
+    speak_to_the_student()
     _show()
 
 
@@ -69,13 +77,15 @@ def _folder_of_quests(source: str) -> Path:
     folder = Path(source).resolve()
     if not folder.is_dir():
         raise DojoError(
-            f"There is no folder {folder}.",
-            next_step="Give a folder of quests, a git URL, or a zip file's path or URL.",
+            _("There is no folder {folder}.").format(folder=folder),
+            next_step=_("Give a folder of quests, a git URL, or a zip file's path or URL."),
         )
     if (folder / MANIFEST).is_file():
         raise DojoError(
-            f"{folder} is one quest, not a folder of quests.",
-            next_step=f'Add the folder that it is in: dojo config quests "{folder.parent}"',
+            _("{folder} is one quest, not a folder of quests.").format(folder=folder),
+            next_step=_('Add the folder that it is in: dojo config quests "{parent}"').format(
+                parent=folder.parent
+            ),
         )
     return folder
 
@@ -86,7 +96,8 @@ def _show() -> None:
 
     settings = load_settings()
     say(f"lang    {settings.lang or f'auto ({language()})'}")
-    for folder in settings.quests or ["only those that come with dojo"]:
+    for folder in settings.quests or [_("only those that come with dojo")]:
         say(f"quests  {settings.fetched_from.get(folder, folder)}")
     say(f"python  {sys.executable}")
-    say(f"Settings and records are kept in {home()}")
+    say(_("Settings and records are kept in {home}").format(home=home()))
+    say_what_is_lacking(again=True)

@@ -1,12 +1,11 @@
 import sys
 
-import click
-
 from dojo.cli.commands.options import json_option
+from dojo.cli.commands.speaking import student_command
 from dojo.cli.screens.output import print_json
 
 
-@click.command()
+@student_command
 @json_option
 def command(as_json: bool) -> None:
     """Check what dojo can and can't stop on this machine.

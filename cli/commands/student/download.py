@@ -1,11 +1,12 @@
 import click
 
-from dojo.cli.commands.options import complete_quest, lang_option, language
+from dojo.cli.commands.options import complete_quest, language
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @click.argument("name", metavar="QUEST", shell_complete=complete_quest)
-@lang_option
 def command(name: str) -> None:
     """Write a quest's folder, or bring it up to date.
 
@@ -30,11 +31,19 @@ def command(name: str) -> None:
     workspace = place_for(quest, current_folder())
     changes = write_quest(workspace, language())
     if changes.written:
-        say(f"Wrote {', '.join(sorted(changes.written))} in {workspace.root.name}.")
+        say(
+            _("Wrote {written} in {folder}.").format(
+                written=", ".join(sorted(changes.written)), folder=workspace.root.name
+            )
+        )
     else:
-        say(f"Nothing new to write in {workspace.root.name}.")
+        say(_("Nothing new to write in {folder}.").format(folder=workspace.root.name))
     if changes.kept:
-        say(f"Kept your own {', '.join(changes.kept)}. To start again, run: dojo reset")
+        say(
+            _("Kept your own {kept}. To start again, run: dojo reset").format(
+                kept=", ".join(changes.kept)
+            )
+        )
     say("")
     if not address:
         show(terms_lines(current_backend().in_class(quest.id)))

@@ -3,9 +3,11 @@ from pathlib import Path
 import click
 
 from dojo.cli.commands.options import json_option, optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @optional_quest
 @click.argument("dest", required=False, type=click.Path(path_type=Path))
 @json_option
@@ -36,7 +38,12 @@ def command(name: str | None, dest: Path | None, as_json: bool) -> None:
     if project.name in (quest.id, workspace.root.name):
         usual = usual.with_name(f"{project.name}-project")
     folder = current_folder() / dest if dest else usual
-    require_free(folder, f"Give a new folder, as in: dojo export {quest.id} {folder.name}-2")
+    require_free(
+        folder,
+        _("Give a new folder, as in: dojo export {quest} {folder}-2").format(
+            quest=quest.id, folder=folder.name
+        ),
+    )
     fill(folder, project.files)
     if as_json:
         print_json(

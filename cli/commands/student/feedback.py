@@ -1,9 +1,9 @@
-import click
-
 from dojo.cli.commands.options import json_option, optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @optional_quest
 @json_option
 def command(name: str | None, as_json: bool) -> None:
@@ -21,8 +21,8 @@ def command(name: str | None, as_json: bool) -> None:
 
     if not (login := load_login()):
         raise DojoError(
-            "Marks and comments come from a class, and you are not logged in to one.",
-            next_step="Log in with the code from your teacher: dojo login CODE --server URL",
+            _("Marks and comments come from a class, and you are not logged in to one."),
+            next_step=_("Log in with the code from your teacher: dojo login CODE --server URL"),
         )
     released = released_to(login)
     if name:
@@ -32,5 +32,7 @@ def command(name: str | None, as_json: bool) -> None:
         print_json(released)
     elif released:
         show([line for one in released for line in ["", *feedback_lines(one)]][1:])
+    elif name:
+        say(_("Your teacher has released no marks or comments for {quest}.").format(quest=quest))
     else:
-        say(f"Your teacher has released no marks or comments{f' for {quest}' if name else ''}.")
+        say(_("Your teacher has released no marks or comments."))

@@ -1,11 +1,9 @@
-import click
+from dojo.cli.commands.options import language, optional_quest
+from dojo.cli.commands.speaking import student_command
 
-from dojo.cli.commands.options import lang_option, language, optional_quest
 
-
-@click.command()
+@student_command
 @optional_quest
-@lang_option
 def command(name: str | None) -> None:
     """Get the next hint.
 

@@ -1,9 +1,8 @@
-import click
-
 from dojo.cli.commands.options import json_option, optional_quest
+from dojo.cli.commands.speaking import student_command
 
 
-@click.command()
+@student_command
 @optional_quest
 @json_option
 def command(name: str | None, as_json: bool) -> None:

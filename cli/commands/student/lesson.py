@@ -1,11 +1,9 @@
-import click
+from dojo.cli.commands.options import has_terminal, language, optional_quest
+from dojo.cli.commands.speaking import student_command
 
-from dojo.cli.commands.options import has_terminal, lang_option, language, optional_quest
 
-
-@click.command()
+@student_command
 @optional_quest
-@lang_option
 def command(name: str | None) -> None:
     """Read a quest's lesson.
 

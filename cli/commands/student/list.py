@@ -1,11 +1,9 @@
-import click
+from dojo.cli.commands.options import json_option, language
+from dojo.cli.commands.speaking import student_command
 
-from dojo.cli.commands.options import json_option, lang_option, language
 
-
-@click.command()
+@student_command
 @json_option
-@lang_option
 def command(as_json: bool) -> None:
     """Show the quests and your best score on each.
 

@@ -3,9 +3,11 @@ from pathlib import Path
 import click
 
 from dojo.cli.commands.class_options import connection_options
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @click.argument("code", nargs=-1, required=True, metavar="CODE")
 @click.option("--server", "address", required=True, metavar="URL", help="The class's address.")
 @connection_options
@@ -39,5 +41,9 @@ def command(code: tuple[str, ...], address: str, allow_http: bool, ca: Path | No
     if ca:
         # A copy, since the student may tidy the file out of their downloads.
         write_whole(class_folder() / "ca.pem", ca.read_bytes())
-    say(f"You are logged in to {login.course.name} as {login.student.name}.")
-    say(Outbox(login).reminder() or "See its quests with: dojo list")
+    say(
+        _("You are logged in to {course} as {student}.").format(
+            course=login.course.name, student=login.student.name
+        )
+    )
+    say(Outbox(login).reminder() or _("See its quests with: dojo list"))

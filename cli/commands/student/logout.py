@@ -1,7 +1,8 @@
-import click
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 def command() -> None:
     """Leave the class on this computer.
 
@@ -22,14 +23,18 @@ def command() -> None:
         login = None
     forget_login()
     if not login:
-        say("You are not logged in to a class.")
+        say(_("You are not logged in to a class."))
         return
-    say(f"{login.student.name} is logged out of {login.course.name}.")
+    say(
+        _("{student} is logged out of {course}.").format(
+            student=login.student.name, course=login.course.name
+        )
+    )
     if reminder := Outbox(login).reminder():
-        say(f"{reminder}\nYou will have to log in again first.")
+        say(f"{reminder}\n" + _("You will have to log in again first."))
     try:
         Client(login.server, login.token).send("DELETE", "/session")
     except Rejected:
         pass  # The class had already ended this login.
     except (DojoError, OSError):
-        say("The class could not be told, but this computer has forgotten your login.", err=True)
+        say(_("The class could not be told, but this computer has forgotten your login."), err=True)

@@ -1,12 +1,13 @@
 import click
 
-from dojo.cli.commands.options import has_terminal, lang_option, language, optional_quest
+from dojo.cli.commands.options import has_terminal, language, optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @optional_quest
 @click.option("--answers", metavar="A,B,...", help="Answer every question at once.")
-@lang_option
 def command(name: str | None, answers: str | None) -> None:
     """Take a quest's quiz.
 
@@ -25,10 +26,14 @@ def command(name: str | None, answers: str | None) -> None:
     questions = quest.manifest.quiz
     quiz = Quiz(questions, translator(quest, language()))
     if not questions:
-        say(f"{quest.id} has no quiz.")
+        say(_("{quest} has no quiz.").format(quest=quest.id))
     elif answers is None and not has_terminal():
         quiz.show_questions()
     else:
         correct = quiz.take(answers)
         add_quiz(quest.id, correct, len(questions))
-        say(f"{correct} of {len(questions)} right. Your best result shows in: dojo progress")
+        say(
+            _("{correct} of {count} right. Your best result shows in: dojo progress").format(
+                correct=correct, count=len(questions)
+            )
+        )

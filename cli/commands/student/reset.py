@@ -1,11 +1,12 @@
 import click
 
-from dojo.cli.commands.options import lang_option, language
+from dojo.cli.commands.options import language
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @click.argument("names", metavar="[FILE]...", nargs=-1, type=click.Path())
-@lang_option
 def command(names: tuple[str, ...]) -> None:
     """Start this quest again, keeping a backup.
 
@@ -28,8 +29,10 @@ def command(names: tuple[str, ...]) -> None:
         known = name if name in files else Path(os.path.relpath(name, workspace.root)).as_posix()
         if known not in files:
             raise DojoError(
-                f"{name} is not one of this quest's files: {', '.join(sorted(files))}.",
-                next_step="Name one of them, or put them all back with: dojo reset",
+                _("{name} is not one of this quest's files: {files}.").format(
+                    name=name, files=", ".join(sorted(files))
+                ),
+                next_step=_("Name one of them, or put them all back with: dojo reset"),
             )
         chosen[known] = files[known]
-    show_replaced(workspace.reset(chosen or files), "as it was downloaded")
+    show_replaced(workspace.reset(chosen or files), _("as it was downloaded"))

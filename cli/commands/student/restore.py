@@ -2,12 +2,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import DojoError, _
+
 if TYPE_CHECKING:
     from dojo.cli.client.drafts import Draft, Drafts
     from dojo.cli.local.workspace import Workspace
 
 
-@click.command()
+@student_command
 @click.argument("receipt", required=False)
 @click.option("--draft", is_flag=True, help="Get what your browser shows, even if it is older.")
 @click.option("--send", is_flag=True, help="Send your work to the browser. It uses no try.")
@@ -21,14 +24,13 @@ def command(receipt: str | None, draft: bool, send: bool, replace: bool) -> None
     Example: dojo restore 3f9a
     """
     if bool(receipt) + draft + send > 1:
-        raise click.UsageError("Give only one of RECEIPT, --draft and --send.")
+        raise click.UsageError(_("Give only one of RECEIPT, --draft and --send."))
     if replace and not send:
-        raise click.UsageError("--replace goes with --send.")
+        raise click.UsageError(_("--replace goes with --send."))
 
     from dojo.cli.client.login import load_login
     from dojo.cli.local.workspace import find_workspace
     from dojo.cli.screens.layout import say
-    from dojo.grader import DojoError, _
 
     workspace, login = find_workspace(), load_login()
     if not login and (draft or send):
@@ -57,7 +59,6 @@ def command(receipt: str | None, draft: bool, send: bool, replace: bool) -> None
 def _restore_draft(workspace: "Workspace", drafts: "Drafts", draft: "Draft") -> None:
     from dojo.cli.screens.layout import say
     from dojo.cli.screens.work import show_backups
-    from dojo.grader import DojoError, _
 
     if draft.source == "starter":
         raise DojoError(
@@ -78,7 +79,6 @@ def _restore_draft(workspace: "Workspace", drafts: "Drafts", draft: "Draft") -> 
 def _send(workspace: "Workspace", drafts: "Drafts", old: "Draft", replace: bool) -> None:
     from dojo.cli.screens.layout import say
     from dojo.cli.screens.work import show_backups
-    from dojo.grader import DojoError, _
 
     if drafts.is_new_here(old):
         if not replace:
@@ -98,31 +98,52 @@ def _restore_submission(workspace: "Workspace", receipt: str | None) -> None:
     from dojo.cli.screens.layout import say
     from dojo.cli.screens.work import show_replaced
     from dojo.cli.source import current_backend
-    from dojo.grader import DojoError, gather
+    from dojo.grader import gather
 
     backend = current_backend()
     quest, start = workspace.quest, (receipt or "").strip().lower()
     matches = [s for s in backend.history() if s.receipt.lower().startswith(start)]
     own = [submission for submission in matches if submission.quest == quest.id]
-    see = "See your submissions with: dojo history"
+    see = _("See your submissions with: dojo history")
     if receipt and matches and not own:
         raise DojoError(
-            f"Receipt {receipt} is for {matches[0].quest}, and this folder is for {quest.id}.",
-            next_step=f"Run this in its folder, from: dojo download {matches[0].quest}",
+            _("Receipt {receipt} is for {quest}, and this folder is for {other_quest}.").format(
+                receipt=receipt, quest=matches[0].quest, other_quest=quest.id
+            ),
+            next_step=_("Run this in its folder, from: dojo download {quest}").format(
+                quest=matches[0].quest
+            ),
         )
     if not own:
-        which = f"with receipt {receipt}" if receipt else f"of {quest.id}"
-        raise DojoError(f"There is no submission {which}.", next_step=see)
+        if receipt:
+            raise DojoError(
+                _("There is no submission with receipt {receipt}.").format(receipt=receipt),
+                next_step=see,
+            )
+        raise DojoError(
+            _("There is no submission of {quest}.").format(quest=quest.id), next_step=see
+        )
     if receipt and len(own) > 1:
-        raise DojoError(f"More than one receipt starts with {receipt}.", next_step=see)
+        raise DojoError(
+            _("More than one receipt starts with {receipt}.").format(receipt=receipt), next_step=see
+        )
     chosen = own[0] if receipt else [one for one in own if not one.older_draft][-1]
     submitted = backend.submitted_files(chosen.receipt)
     files = gather(quest, submitted.get)
     if not files:
         raise DojoError(
-            f"That submission holds {', '.join(submitted)}, which this quest no longer uses.",
+            _("That submission holds {submitted}, which this quest no longer uses.").format(
+                submitted=", ".join(submitted)
+            ),
             next_step=see,
         )
-    show_replaced(workspace.replace(files), f"as it was in submission {chosen.receipt}")
+    show_replaced(
+        workspace.replace(files),
+        _("as it was in submission {receipt}").format(receipt=chosen.receipt),
+    )
     if chosen is not own[-1]:
-        say(f"An older draft reached the class later. To get that: dojo restore {own[-1].receipt}")
+        say(
+            _("An older draft reached the class later. To get that: dojo restore {receipt}").format(
+                receipt=own[-1].receipt
+            )
+        )

@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from dojo.cli.commands.options import optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @optional_quest
 @click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint to use.")
 @click.option("--model", metavar="NAME", help="The model to ask there.")
@@ -57,9 +59,9 @@ def command(
     Example: dojo run --base-url http://localhost:11434/v1 --model qwen3 --html run.html
     """
     if bool(base_url) != bool(model) or "" in (base_url, model):
-        raise click.UsageError("Give both --base-url and --model, or neither.")
+        raise click.UsageError(_("Give both --base-url and --model, or neither."))
     if html and html.suffix.lower() not in (".html", ".htm"):
-        raise click.UsageError("Give --html a name that ends in .html, so that no work is lost.")
+        raise click.UsageError(_("Give --html a name that ends in .html, so that no work is lost."))
 
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.outputs import Output
@@ -67,7 +69,7 @@ def command(
     from dojo.cli.screens.run import RunScreen, is_run_page
     from dojo.grader.example import KEY_VARIABLE, Caps, Endpoint, RealModel, run_example
 
-    page = Output(html, "a run's page", is_run_page) if html else None
+    page = Output(html, _("a run's page"), is_run_page) if html else None
     workspace = chosen_workspace(name)
     files, real = workspace.files(), None
     if base_url and model:
@@ -80,7 +82,7 @@ def command(
         from dojo.grader.example import run_page
 
         page.save([run_page(showing).encode()])
-        say(f"Saved as {html}")
+        say(_("Saved as {html}").format(html=html))
     if showing.fault:
         raise showing.fault
     sys.exit(0 if showing.finished else 1)

@@ -1,9 +1,8 @@
-import click
-
 from dojo.cli.commands.options import has_terminal, optional_quest
+from dojo.cli.commands.speaking import student_command
 
 
-@click.command()
+@student_command
 @optional_quest
 def command(name: str | None) -> None:
     """Show the solutions of a quest that you have passed.

@@ -1,11 +1,10 @@
-import click
+from dojo.cli.commands.options import has_terminal, language, optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
-from dojo.cli.commands.options import has_terminal, lang_option, language, optional_quest
 
-
-@click.command()
+@student_command
 @optional_quest
-@lang_option
 def command(name: str | None) -> None:
     """Download the next quest and begin it.
 
@@ -32,7 +31,7 @@ def command(name: str | None) -> None:
         current = enclosing_workspace()
         following = following_quest(lang, current.quest if current else None, stay=True)
         if not following:
-            say("No quest is left to pass. See your belt with: dojo progress")
+            say(_("No quest is left to pass. See your belt with: dojo progress"))
             return
         quest = following
     workspace = begin(quest, lang)

@@ -1,14 +1,13 @@
 import sys
 
-import click
+from dojo.cli.commands.options import json_option, language, optional_quest
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
-from dojo.cli.commands.options import json_option, lang_option, language, optional_quest
 
-
-@click.command()
+@student_command
 @optional_quest
 @json_option
-@lang_option
 def command(name: str | None, as_json: bool) -> None:
     """Grade your work on a quest and record it.
 
@@ -51,5 +50,5 @@ def command(name: str | None, as_json: bool) -> None:
             reached = what_a_pass_reached(quest, language())
             show(after_a_pass_lines(reached, has_quiz=bool(quest.manifest.quiz)))
         elif outcome.can_improve:
-            show(wrap("The best score counts, so you can edit and submit again."))
+            show(wrap(_("The best score counts, so you can edit and submit again.")))
     sys.exit(0 if report.passed else 1)

@@ -5,14 +5,15 @@ import click
 
 from dojo.cli.commands.options import (
     json_option,
-    lang_option,
     language,
     optional_quest,
     seed_option,
 )
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @optional_quest
 @seed_option
 @click.option(
@@ -28,7 +29,6 @@ from dojo.cli.commands.options import (
     help="Also write the report as JUnit XML.",
 )
 @click.option("--debug", is_flag=True, help="Step through your code on the first failing check.")
-@lang_option
 def command(
     name: str | None,
     seed: int | None,
@@ -54,7 +54,7 @@ def command(
     from dojo.grader import translate_report
 
     if debug and as_json:
-        raise click.UsageError("Use --debug or --json, not both.")
+        raise click.UsageError(_("Use --debug or --json, not both."))
     workspace = chosen_workspace(name)
     quest, files = workspace.quest, workspace.files()
     lang = language()

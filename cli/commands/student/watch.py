@@ -1,20 +1,17 @@
-import click
-
 from dojo.cli.commands.options import (
     has_terminal,
     json_option,
-    lang_option,
     language,
     optional_quest,
     seed_option,
 )
+from dojo.cli.commands.speaking import student_command
 
 
-@click.command()
+@student_command
 @optional_quest
 @json_option
 @seed_option
-@lang_option
 def command(name: str | None, as_json: bool, seed: int | None) -> None:
     """Grade this quest each time you save.
 

@@ -1,9 +1,9 @@
-import click
-
 from dojo.cli.commands.options import json_option
+from dojo.cli.commands.speaking import student_command
+from dojo.grader import _
 
 
-@click.command()
+@student_command
 @json_option
 def command(as_json: bool) -> None:
     """Show who you are logged in as, and to which class.
@@ -20,12 +20,12 @@ def command(as_json: bool) -> None:
     try:
         who = Client(login.server, login.token).call("GET", "/session", Who)
     except Unreachable as error:
-        say(f"{error.message} This is from when you logged in.", err=True)
+        say(f"{error.message} " + _("This is from when you logged in."), err=True)
         who = login
     student, course, url = who.student, who.course.name, login.server.url
     if as_json:
         print_json({"name": student.name, "email": student.email, "class": course, "server": url})
     else:
-        say(f"{student} in {course}, at {url}")
+        say(_("{student} in {course}, at {url}").format(student=student, course=course, url=url))
     if reminder := Outbox(login).reminder():
         say(reminder, err=True)

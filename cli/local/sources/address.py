@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from dojo.grader import MANIFEST, MAX_BUNDLE_BYTES, DojoError
+from dojo.grader import MANIFEST, MAX_BUNDLE_BYTES, DojoError, _
 
 MOST_SECONDS = 300
 MOST_SILENT_SECONDS = 30
@@ -38,20 +38,20 @@ class Address(NamedTuple):
 
     def failure(self, reason: str, next_step: str = "") -> DojoError:
         return DojoError(
-            f"Cannot get quests from {self.shown}: {reason}",
-            next_step=next_step or "Check the address and your connection. Nothing was changed.",
+            _("Cannot get quests from {shown}: {reason}").format(shown=self.shown, reason=reason),
+            next_step=next_step or _("Check the address and your connection. Nothing was changed."),
         )
 
     def too_large(self) -> DojoError:
         return self.failure(
-            f"it is over the limit of {MAX_BUNDLE_BYTES // 10**6} MB.",
-            "Ask for a zip file or a repository that holds only the quests.",
+            _("it is over the limit of {size} MB.").format(size=MAX_BUNDLE_BYTES // 10**6),
+            _("Ask for a zip file or a repository that holds only the quests."),
         )
 
 
 def address_in(text: str) -> Address | None:
     """None for a quest's id or an ordinary folder."""
-    place, _, quest = (text, "", "") if os.path.exists(text) else text.partition("#")
+    place, _mark, quest = (text, "", "") if os.path.exists(text) else text.partition("#")
     if _URL.match(place) or _SSH.match(place):
         address = Address(place, quest)
         require_safe(address, place)
@@ -69,15 +69,16 @@ def require_safe(address: Address, url: str) -> None:
         return
     try:
         parts = urlsplit(url)
-        scheme, host, _ = parts.scheme, parts.hostname or "", parts.port
+        scheme, host, _port = parts.scheme, parts.hostname or "", parts.port
     except ValueError:
-        raise address.failure("that is not a valid address.") from None
+        raise address.failure(_("that is not a valid address.")) from None
     if not url.isprintable() or parts.netloc.startswith("-") or host.startswith("-"):
-        raise address.failure("that is not a valid address.")
+        raise address.failure(_("that is not a valid address."))
     is_safe = scheme in ("https", "ssh", "file") or (scheme in ("http", "git") and _is_local(host))
     if not is_safe or not url.lower().startswith(f"{scheme}://"):
         raise address.failure(
-            f"dojo does not fetch code over {scheme}.", "Use an address that starts with https://"
+            _("dojo does not fetch code over {scheme}.").format(scheme=scheme),
+            _("Use an address that starts with https://"),
         )
 
 

@@ -20,6 +20,7 @@ from dojo.grader import (
     DojoError,
     Files,
     Quest,
+    _,
     for_students,
     load_quest,
     match_id,
@@ -36,9 +37,11 @@ def fetch_one(address: Address) -> Quest:
     folder, ids = _fetch(address)
     if len(ids) > 1:
         raise address.failure(
-            f"it holds several: {', '.join(ids)}.",
-            f'Name one: dojo download "{address.shown}#{ids[0]}"\n'
-            f'Or add them all to your list: dojo config quests "{address.shown}"',
+            _("it holds several: {quests}.").format(quests=", ".join(ids)),
+            _(
+                'Name one: dojo download "{shown}#{quest}"\nOr add them all to your list: dojo '
+                'config quests "{shown}"'
+            ).format(shown=address.shown, quest=ids[0]),
         )
     return load_quest(folder / ids[0])
 
@@ -63,7 +66,9 @@ def _zip(address: Address) -> bytes:
         return zip_of_repository(address)
     path = url2pathname(parts.path) if parts.scheme == "file" else place
     if not os.path.isfile(path):
-        raise address.failure("there is no such file.", "Check the path. Nothing was changed.")
+        raise address.failure(
+            _("there is no such file."), _("Check the path. Nothing was changed.")
+        )
     if os.path.getsize(path) > MAX_BUNDLE_BYTES:
         raise address.too_large()
     return Path(path).read_bytes()
@@ -82,9 +87,14 @@ def _quests_in(address: Address, archive: bytes) -> dict[str, Files]:
         if start.startswith(tuple(starts.values())):
             continue
         if starts.setdefault(id, start) != start:
-            raise address.failure(f"it holds two quests named {id}.", "Tell their author.")
+            raise address.failure(
+                _("it holds two quests named {quest}.").format(quest=id), _("Tell their author.")
+            )
     if not starts:
-        raise address.failure(f"it holds no {MANIFEST}.", "Check that this is the right address.")
+        raise address.failure(
+            _("it holds no {file}.").format(file=MANIFEST),
+            _("Check that this is the right address."),
+        )
     wanted = [match_id(address.quest, starts)] if address.quest else list(starts)
     links = _links(archive) & files.keys()
     quests = {}
@@ -96,7 +106,8 @@ def _quests_in(address: Address, archive: bytes) -> dict[str, Files]:
         needed = [n for n in inside if n in quests[id] or n.split("/")[0] in ("hidden", "data")]
         if link := next((name for name in needed if inside[name] in links), None):
             raise address.failure(
-                f"{link} in {id} is a link.", "Ask its author to put the file itself there."
+                _("{link} in {id} is a link.").format(link=link, id=id),
+                _("Ask its author to put the file itself there."),
             )
     return quests
 
@@ -114,4 +125,4 @@ def _require_manifest(address: Address, id: str, manifest: bytes) -> None:
             load_quest(folder)
         except DojoError as fault:
             reason = fault.message.replace(str(folder), id)
-            raise address.failure(reason, "Show this message to the quest's author.") from None
+            raise address.failure(reason, _("Show this message to the quest's author.")) from None

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dojo.cli.local.sources.address import MOST_SECONDS, MOST_SILENT_SECONDS, Address
-from dojo.grader import MAX_BUNDLE_BYTES, end_with_children
+from dojo.grader import MAX_BUNDLE_BYTES, _, end_with_children
 
 # The repository and its zip.
 _MOST_BYTES = 3 * MAX_BUNDLE_BYTES
@@ -38,9 +38,11 @@ def zip_of_repository(address: Address) -> bytes:
         )
         if error:
             raise address.failure(
-                f"git says: {error.replace(address.place, address.shown)}",
-                "Check the address. If the repository needs a login, clone it with git yourself, "
-                "and give dojo that folder.",
+                _("git says: {error}").format(error=error.replace(address.place, address.shown)),
+                _(
+                    "Check the address. If the repository needs a login, clone it with git "
+                    "yourself, and give dojo that folder."
+                ),
             )
         return (folder / "quests.zip").read_bytes()
 
@@ -49,7 +51,7 @@ def _git(address: Address, folder: Path, *arguments: str) -> str:
     """Run git within the limits. Returns its complaint, or "" if it did its work."""
     if not (program := shutil.which("git")):
         raise address.failure(
-            "git is not installed.", "Install git, or ask for the quests as a zip file."
+            _("git is not installed."), _("Install git, or ask for the quests as a zip file.")
         )
     scheme = address.place.partition("://")[0].lower()
     environment = {k: v for k, v in os.environ.items() if k not in _OF_A_REPOSITORY} | _NO_PROMPTS
@@ -75,7 +77,7 @@ def _git(address: Address, folder: Path, *arguments: str) -> str:
         said.seek(max(0, said.tell() - 2000))
         lines = said.read().decode(errors="replace").splitlines()
     fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
-    return "" if process.returncode == 0 else (fatal or lines[-1:] or ["it failed."])[0]
+    return "" if process.returncode == 0 else (fatal or lines[-1:] or [_("it failed.")])[0]
 
 
 def _wait(address: Address, process: subprocess.Popen[bytes], folder: Path) -> None:
@@ -89,12 +91,12 @@ def _wait(address: Address, process: subprocess.Popen[bytes], folder: Path) -> N
         if size > _MOST_BYTES:
             raise address.too_large()
         if now - began > MOST_SECONDS or now - changed > MOST_SILENT_SECONDS:
-            raise address.failure("it takes too long to answer.")
+            raise address.failure(_("it takes too long to answer."))
 
 
 def _size(folder: Path) -> int:
     size = 0
-    for parent, _, names in os.walk(folder):
+    for parent, _folders, names in os.walk(folder):
         for name in names:
             # git renames its files as it goes.
             with suppress(OSError):

@@ -4,6 +4,7 @@ import os
 import re
 
 from dojo.grader.errors import DojoError
+from dojo.grader.language import _
 from dojo.grader.quest.folder import Files, Quest
 from dojo.grader.quest.scaffold import student_files
 
@@ -31,8 +32,12 @@ def refuse_keys(quest: Quest, files: Files) -> None:
             if key in content and key not in given:
                 line = content[: content.index(key)].count(b"\n") + 1
                 raise DojoError(
-                    f"Nothing was exported: in the work that passed, line {line} of {name} "
-                    "seems to hold a key.",
-                    next_step="Take it out, and read it from os.environ if you need it. "
-                    "Then run dojo submit, and export again.",
+                    _(
+                        "Nothing was exported: in the work that passed, line {line} of {name} "
+                        "seems to hold a key."
+                    ).format(line=line, name=name),
+                    next_step=_(
+                        "Take it out, and read it from os.environ if you need it. Then run dojo "
+                        "submit, and export again."
+                    ),
                 )

@@ -15,6 +15,7 @@ from dojo.grader.example.exporting.porting import package_choices, ported_exampl
 from dojo.grader.example.exporting.requirements import in_use, requirements
 from dojo.grader.example.exporting.sample import sample_trace
 from dojo.grader.example.exporting.visible import project_tests
+from dojo.grader.language import _
 from dojo.grader.quest.folder import EXAMPLE, Files, Quest
 from dojo.grader.quest.imported import imported_modules
 from dojo.grader.quest.source import source_text
@@ -103,13 +104,19 @@ def make_project(quest: Quest, work: Files) -> Project:
     files = {path: text.encode() for path, text in texts.items()}
     files |= {f"{package}/app/{path}": content for path, content in app.items()}
 
-    notes = [] if trace else ["This quest has no example, so the project has no sample trace."]
+    notes = [] if trace else [_("This quest has no example, so the project has no sample trace.")]
     if problem:
-        notes.append(f"The run in {TRACE} did not finish. See why with: dojo run")
+        notes.append(
+            _("The run in {file} did not finish. See why with: dojo run").format(file=TRACE)
+        )
     if example.obstacle:
-        notes.append(f"The quest's example is left out, because {example.obstacle}.")
+        notes.append(
+            _("The quest's example is left out, because {reason}.").format(reason=example.obstacle)
+        )
     notes += [
-        f"{path} imports dojo, which the project does not have. Take that import out."
+        _("{file} imports dojo, which the project does not have. Take that import out.").format(
+            file=path
+        )
         for path, content in app.items()
         if path.endswith(".py") and ("dojo",) in (m[:1] for m in imported_modules(path, content))
     ]
