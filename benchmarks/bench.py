@@ -35,6 +35,7 @@ class Bench:
     scale: float
     rounds: int | None
     extra: str = ""  # of dojo's, to install with it
+    packages: tuple[str, ...] = ()  # to install on both sides
 
     def size(self, full: int) -> int:
         return max(2, round(full * self.scale))
@@ -93,12 +94,15 @@ class Bench:
 
     def peer(self, name: str, problem: bytes = b"") -> tuple[list[Argument], Path]:
         """The command with which a peer grades problem.py, and a new folder to run it in."""
-        programs = self._install(name, PINNED[name])
+        programs = self.programs(name)
         folder = self.suite(name)
         (folder / "problem.py").write_bytes(problem)
         if name == "pytest":
             return [programs / "pytest", "-q"], folder
         return [programs / "python", "run_tests.py"], folder
+
+    def programs(self, peer: str) -> Path:
+        return self._install(peer, PINNED[peer])
 
     def suite(self, name: str) -> Path:
         folder = self.folder()
@@ -120,8 +124,9 @@ class Bench:
 
     def _install(self, name: str, requirement: Argument) -> Path:
         """The programs of an environment that holds only this, with its bytecode compiled."""
-        venv = self.scratch / f"venv-{name}"
+        venv = self.scratch / "-".join(["venv", name, *self.packages])
         if not venv.exists():
             self.run(["uv", "venv", "--no-project", "--python", sys.executable, venv])
-            self.run(["uv", "pip", "install", "--compile-bytecode", "--python", venv, requirement])
+            install = ["uv", "pip", "install", "--compile-bytecode", "--python", venv]
+            self.run([*install, requirement, *self.packages])
         return venv / "bin"

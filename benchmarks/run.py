@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+import libraries
 import student_loop
 import tenfold
 import whole_class
@@ -23,6 +24,11 @@ BENCHMARKS = {
     "test-memory": student_loop.memory,
     "grade-pytest": whole_class.beside_pytest,
     "grade-gradescope": whole_class.beside_gradescope,
+    "grade-numpy": partial(libraries.grade, libraries.VECTORS),
+    "grade-pandas": partial(libraries.grade, libraries.SALES),
+    "grade-openai": partial(libraries.grade, libraries.TRIAGE),
+    "grade-script": partial(libraries.grade, libraries.BILL),
+    "watch-openai": libraries.watch,
     "grade-memory": whole_class.memory,
     "tenfold-student": partial(tenfold.compare, tenfold.student),
     "tenfold-import": partial(tenfold.compare, tenfold.author_of_a_suite),

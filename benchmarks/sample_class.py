@@ -1,4 +1,4 @@
-"""A class of any size whose submissions all differ, made from the corpus of quest 63."""
+"""A class of any size whose submissions all differ. By default, from the corpus of quest 63."""
 
 import ast
 import random
@@ -9,17 +9,24 @@ from bench import CORPUS
 
 
 def make_class(folder: Path, size: int) -> dict[str, bool]:
+    answers = {
+        kind: [path.read_bytes() for path in sorted((CORPUS / kind).glob("*.py"))]
+        for kind in ("right", "wrong")
+    }
+    return reworded_class(answers, folder, size)
+
+
+def reworded_class(answers: dict[str, list[bytes]], folder: Path, size: int) -> dict[str, bool]:
     """Write the files, and say of each whether it is right. Every other one is."""
     rng = random.Random(63)
-    answers = {kind: sorted((CORPUS / kind).glob("*.py")) for kind in ("right", "wrong")}
-    for paths in answers.values():
-        rng.shuffle(paths)
-    supply = {kind: cycle(paths) for kind, paths in answers.items()}
+    for sources in answers.values():
+        rng.shuffle(sources)
+    supply = {kind: cycle(sources) for kind, sources in answers.items()}
     labels = {}
     for number in range(size):
         kind = ("right", "wrong")[number % 2]
         name = f"sample{number:05}.py"
-        source = _reworded(next(supply[kind]).read_bytes(), number, rng)
+        source = _reworded(next(supply[kind]), number, rng)
         (folder / name).write_text(source, encoding="utf-8")
         labels[name] = kind == "right"
     return labels

@@ -41,7 +41,7 @@ def cold_test(bench: Bench) -> Iterator[Row]:
             rounds=bench.repeats(40),
         )
         work = f"cold `dojo test`, quest 63, {'right' if right else 'wrong'} answer"
-        yield Row(work, ours, "`pytest -q`", theirs, at_most=1.1)
+        yield Row(work, ours, "`pytest -q`", theirs, at_most=1)
 
 
 def track(bench: Bench) -> Iterator[Row]:
@@ -103,7 +103,7 @@ def watch(bench: Bench) -> Iterator[Row]:
             rounds=bench.repeats(20),
         )
     work = "`dojo watch`, save to verdict, right and wrong by turns"
-    yield Row(work, ours, "`pytest -q`, right answer", theirs, at_most=0.25)
+    yield Row(work, ours, "`pytest -q`, right answer", theirs, at_most=0.2)
 
 
 def second_track(bench: Bench) -> Iterator[Row]:

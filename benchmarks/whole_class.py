@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,12 +17,21 @@ from sample_class import make_class
 
 PYTEST_SAMPLE = 200
 CHECKS = 12
+Place = tuple[list[Argument], Path]  # a peer's command, and a folder to run it in
 
 
 class DojoSide:
-    def __init__(self, bench: Bench, quest: Argument, size: int) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        quest: Argument,
+        size: int,
+        make: Callable[[Path, int], dict[str, bool]] = make_class,
+    ) -> None:
         self.bench, self.quest, self.folder = bench, quest, bench.folder()
-        self.labels = make_class(self.folder, size)
+        self.labels = make(self.folder, size)
+        # The peers' twelve checks let a few wrong answers to quest 63 through.
+        self.catches_all = quest == QUEST_63 or make is not make_class
 
     def grade(self) -> None:
         """As a teacher runs it: with the spreadsheet, the pages and the summary."""
@@ -39,8 +49,7 @@ class DojoSide:
             for report in map(json.loads, lines):
                 name = report["submission"]
                 require(report["confined"], f"dojo graded {name} unconfined.")
-                # The peers' twelve checks let a few wrong answers through.
-                if self.labels[name] or self.quest == QUEST_63:
+                if self.labels[name] or self.catches_all:
                     require(report["passed"] == self.labels[name], f"dojo misjudged {name}.")
                 self.passed[name] = _count_passed(report["checks"])
         require(self.passed.keys() == self.labels.keys(), "dojo left out a submission.")
@@ -50,13 +59,15 @@ class DojoSide:
 class PeerSide:
     """Each core has a folder of its own, so the peer keeps its compiled checks between runs."""
 
-    def __init__(self, bench: Bench, name: str, ours: DojoSide, size: int) -> None:
-        self.bench, self.name, self.ours = bench, name, ours
+    def __init__(
+        self, bench: Bench, new_place: Callable[[], Place], ours: DojoSide, size: int
+    ) -> None:
+        self.bench, self.ours = bench, ours
         self.sample = list(ours.labels)[:size]
         self.cores = len(os.sched_getaffinity(0))
-        self.free: SimpleQueue[tuple[list[Argument], Path]] = SimpleQueue()
+        self.free: SimpleQueue[Place] = SimpleQueue()
         for _ in range(self.cores):
-            self.free.put(bench.peer(name))
+            self.free.put(new_place())
         for _ in range(self.cores):
             self._grade_one(self.sample[0])
 
@@ -68,8 +79,8 @@ class PeerSide:
     def per_second(self) -> float:
         rate = len(self.sample) * 1000 / milliseconds(self.grade)
         for name, passed in self.passed.items():
-            require(passed == CHECKS or not self.ours.labels[name], f"{self.name} failed {name}.")
-        require(min(self.passed.values()) < CHECKS, f"{self.name} passed every wrong answer.")
+            require(passed == CHECKS or not self.ours.labels[name], f"The peer failed {name}.")
+        require(min(self.passed.values()) < CHECKS, "The peer passed every wrong answer.")
         return rate
 
     def _grade_one(self, submission: str) -> int:
@@ -79,8 +90,14 @@ class PeerSide:
             for stale in [*folder.glob("__pycache__/problem.*"), folder / "results.json"]:
                 stale.unlink(missing_ok=True)
             (folder / "problem.py").write_bytes((self.ours.folder / submission).read_bytes())
+            if "unittest" in command:
+                done = subprocess.run(
+                    list(map(str, command)), cwd=folder, env=self.bench.env, capture_output=True
+                )
+                [ran] = re.findall(rb"Ran (\d+) tests", done.stderr)
+                return int(ran) - len(re.findall(rb"(?m)^(FAIL|ERROR): ", done.stderr))
             output = self.bench.run(command, folder, status=(0, 1))
-            if self.name == "pytest":
+            if "run_tests.py" not in command:
                 return sum(map(int, re.findall(r"(\d+) passed", output.splitlines()[-1])))
             return _count_passed(json.loads((folder / "results.json").read_bytes())["tests"])
         finally:
@@ -93,7 +110,7 @@ def _count_passed(checks: list[dict[str, Any]]) -> int:
 
 def beside_pytest(bench: Bench) -> Iterator[Row]:
     ours = DojoSide(bench, QUEST_63, bench.size(1000))
-    theirs = PeerSide(bench, "pytest", ours, bench.size(PYTEST_SAMPLE))
+    theirs = PeerSide(bench, partial(bench.peer, "pytest"), ours, bench.size(PYTEST_SAMPLE))
     rates = interleaved(ours.per_second, theirs.per_second, rounds=bench.repeats(3), warm_up=False)
     yield Row(
         f"`dojo grade`, {len(ours.labels):,} submissions of quest 63",
@@ -113,7 +130,7 @@ def beside_gradescope(bench: Bench) -> Iterator[Row]:
         [bench.dojo, "author", "import", bench.suite("pytest"), quest, "--solution", solution]
     )
     ours = DojoSide(bench, quest, bench.size(400))
-    theirs = PeerSide(bench, "gradescope-utils", ours, len(ours.labels))
+    theirs = PeerSide(bench, partial(bench.peer, "gradescope-utils"), ours, len(ours.labels))
     rates = interleaved(ours.per_second, theirs.per_second, rounds=bench.repeats(3), warm_up=False)
     differing = [name for name in ours.passed if ours.passed[name] != theirs.passed[name]]
     require(not differing, f"The two sides passed different checks on: {differing[:5]}")
