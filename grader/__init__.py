@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     )
     from dojo.grader.quest.declared import for_students, stray_files, students_part, without_strays
     from dojo.grader.quest.folder import (
+        EXAMPLE,
         MANIFEST,
         MAX_SOURCE_BYTES,
         Files,
@@ -70,7 +71,7 @@ if TYPE_CHECKING:
     from dojo.grader.quest.packages import missing_packages, require_packages
     from dojo.grader.quest.scaffold import student_files
     from dojo.grader.quest.solutions import Solutions, read_solutions
-    from dojo.grader.quest.source import source_text
+    from dojo.grader.quest.source import source_bytes, source_text
     from dojo.grader.quest.translations import (
         check_titles,
         language_tag,
@@ -98,7 +99,8 @@ _NAMES = {
     "quest.bundle": "MAX_BUNDLE_BYTES digest_of extract pack unpack",
     "quest.catalog": "BUNDLED TRACKS find_quest match_id quest_folders track_quests",
     "quest.declared": "for_students stray_files students_part without_strays",
-    "quest.folder": "Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder starter_in",
+    "quest.folder": "EXAMPLE Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder "
+    "starter_in",
     "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name may_be_helper",
     "quest.manifest": "Choice Question",
     "quest.order": "in_track_order",
@@ -109,7 +111,7 @@ _NAMES = {
     "report.common_mistakes": "COMMON_MISTAKES",
     "report.model": "Check Frame Report Step",
     "report.page": "MAX_LINES_SHOWN report_page with_code",
-    "quest.source": "source_text",
+    "quest.source": "source_bytes source_text",
     "report.score": "without_secret_checks",
     "report.spreadsheet": "BYTE_ORDER_MARK csv_line",
     "report.translating": "Translator translate_report translator",

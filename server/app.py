@@ -98,7 +98,8 @@ def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -
 
 def _answer_error(error: Exception) -> Response:
     status, code, message, next_step = _explain(error)
-    if request.path.startswith("/api/") or request.path in ("/healthz", "/metrics"):
+    is_api = request.path.startswith("/api/") or request.path in ("/healthz", "/metrics")
+    if is_api or web.is_from_a_script():
         refusal = {"error": code, "message": _(message), "next_step": _(next_step)}
         response = api.as_json(refusal, status)
     else:

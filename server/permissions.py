@@ -51,6 +51,14 @@ ALLOWED = {
     "web.student.progress": STUDENT,
     "web.student.solution": STUDENT,
     "web.student.submission": STUDENT,
+    # The workbench
+    "web.student.dismiss": STUDENT,
+    "web.student.draft": STUDENT,
+    "web.student.example": STUDENT,
+    "web.student.run": STUDENT,
+    "web.student.save_draft": STUDENT,
+    "web.student.submit": STUDENT,
+    "web.student.verdict": STUDENT,
     # The dashboard and the work
     "web.teacher.all_submissions": STAFF,
     "web.teacher.dashboard": STAFF,

@@ -1,4 +1,4 @@
-"""A student's file as text to show."""
+"""A student's file as text to show or edit, and back."""
 
 import codecs
 import io
@@ -13,7 +13,21 @@ _NOT_FOR_FILES = {"punycode", "idna", "utf-7", "unicode-escape", "raw-unicode-es
 def source_text(content: bytes) -> str:
     """As Python reads it, so that line numbers agree. What Python refuses is still shown."""
     with suppress(SyntaxError, ValueError, LookupError):
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-        if codecs.lookup(encoding).name not in _NOT_FOR_FILES:
-            return decode_source(content).removesuffix("\n")
+        _encoding_of(content)
+        return decode_source(content).removesuffix("\n")
     return b"\n".join(content.splitlines()).decode("utf-8-sig", "replace")
+
+
+def source_bytes(text: str) -> bytes:
+    """In the encoding that its coding line names, so that Python reads the same text."""
+    content = text.encode()
+    with suppress(SyntaxError, ValueError, LookupError):
+        return text.encode(_encoding_of(content).removesuffix("-sig"))
+    return content
+
+
+def _encoding_of(content: bytes) -> str:
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    if codecs.lookup(encoding).name in _NOT_FOR_FILES:
+        raise LookupError(encoding)
+    return encoding

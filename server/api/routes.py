@@ -24,9 +24,6 @@ from dojo.server.people.students import Student
 from dojo.server.site import me, scope, site
 
 PREFIX = "/api/v1"
-MAX_WAIT_SECONDS = 25
-# Past this many, a request is answered at once, so that waiting never takes every thread.
-MAX_WAITERS = 1200
 HISTORY_PAGE = 200
 
 blueprint = Blueprint("api", __name__, url_prefix=PREFIX)
@@ -196,17 +193,8 @@ def history() -> Response:
 
 @blueprint.get("/submissions/<receipt>")
 def verdict(receipt: str) -> Response:
-    student, verdicts = me(), site().verdicts
-    wait = min(request.args.get("wait", 0, type=int), MAX_WAIT_SECONDS)
-    found = submissions.own_submission(scope(), student, receipt)
-    if found.state == "queued" and wait > 0 and len(verdicts) < MAX_WAITERS:
-        with verdicts.watch(found.id) as graded:
-            # It may have been graded just before the watch began.
-            found = submissions.own_submission(scope(), student, receipt)
-            if found.state == "queued":
-                graded.wait(wait)
-                found = submissions.own_submission(scope(), student, receipt)
-    return as_json(_in_full(student, found))
+    seconds = request.args.get("wait", 0, type=int)
+    return as_json(_in_full(me(), site().verdicts.wait_for(scope(), me(), receipt, seconds)))
 
 
 @blueprint.get("/submissions/<receipt>/files")

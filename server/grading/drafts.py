@@ -7,7 +7,7 @@ students are merged or a backup is restored.
 import hashlib
 import time
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
@@ -23,6 +23,7 @@ from dojo.server.store.scope import Scope
 
 SAVES_A_MINUTE = 240
 _MOST_COMPARED = 10  # submissions, in looking for one that holds a draft
+MAX_ASIDE = 10
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class _Stored:
         rows = connection.execute(_DRAFTS, self._whose).all()
         self.drafts = {row.id: _draft(unpack_files(row.files), row.saved_at) for row in rows}
         self.row = rows[0].id if rows else None  # the current draft's
-        self.merged = {row.id: self.drafts[row.id] for row in rows[1:]}
+        self.older = {row.id: self.drafts[row.id] for row in rows[1:]}
         self.seen: int = rows[0].seen_submission if rows else 0
         self.latest_id, self.unseen = self.seen, None
         latest = connection.execute(_LATEST, self._whose).first()
@@ -88,7 +89,7 @@ class _Stored:
         versions = [*self.drafts.values(), *filter(None, [self.unseen])]
         if self.unseen and self.row and self._was_submitted(self.drafts[self.row]):
             # That draft is safe in the history, so the later work can take its place.
-            versions = [self.unseen, *self.merged.values()]
+            versions = [self.unseen, *self.older.values()]
         return _with_others(*versions) if versions else None
 
     def _was_submitted(self, draft: Draft) -> bool:
@@ -111,10 +112,19 @@ def load(scope: Scope, student: Student, quest: ClassQuest) -> Draft:
     return _draft(starter, None, "starter")
 
 
-def save(scope: Scope, student: Student, quest: ClassQuest, files: Files, revision: str) -> Draft:
+def save(
+    scope: Scope,
+    student: Student,
+    quest: ClassQuest,
+    files: Files,
+    revision: str,
+    *,
+    aside: Files | None = None,
+) -> Draft:
     """Replace the work that had this revision. Raises `Conflict` if another draft has come since.
 
     A submission that has come since is in no danger. It is among the `others` of the answer.
+    So is `aside`: a version that these files replace, and that the student may want back.
     """
     _check_files(quest, files)
     new = _draft(files, time.time())
@@ -137,13 +147,15 @@ def save(scope: Scope, student: Student, quest: ClassQuest, files: Files, revisi
             "saved_at": max(new.saved_at or 0, (old and old.saved_at) or 0),
             "seen_submission": stored.seen if unseen else stored.latest_id,
         }
+        whose = {"course_id": scope.course_id, "student_id": student.id, "quest_id": quest.id}
         if old:
             connection.execute(_CHANGE, values | {"row": stored.row})
         else:
-            whose = {"course_id": scope.course_id, "student_id": student.id, "quest_id": quest.id}
             connection.execute(insert(drafts), values | whose)
+        if aside and _is_storable(quest, aside) and revision_of(aside) != new.revision:
+            _set_aside(connection, stored, aside, values | whose)
         _forget(connection, stored, new.revision)
-    return _with_others(new, *stored.merged.values(), *filter(None, [unseen]))
+    return _with_others(new, *stored.older.values(), *filter(None, [unseen]))
 
 
 def dismiss(scope: Scope, student: Student, quest: ClassQuest, revision: str) -> None:
@@ -163,8 +175,29 @@ def revision_of(files: Files) -> str:
     return hashlib.sha256(pack_files(as_graded(files))).hexdigest()[:24]
 
 
+def _set_aside(connection: Connection, stored: _Stored, files: Files, row: dict[str, Any]) -> None:
+    """`row` is the current draft's, which has to stay the latest."""
+    kept = _draft(files, row["saved_at"] - 0.001)
+    _forget(connection, stored, kept.revision)
+    older = [item for item in stored.older.items() if item[1].revision != kept.revision]
+    if too_old := [number for number, one in older[MAX_ASIDE - 1 :]]:
+        connection.execute(delete(drafts).where(drafts.c.id.in_(too_old)))
+    values = row | {"files": pack_files(files), "saved_at": kept.saved_at}
+    number = connection.execute(insert(drafts).returning(drafts.c.id), values).scalar_one()
+    stored.older = {number: kept} | dict(older[: MAX_ASIDE - 1])
+
+
+def _is_storable(quest: ClassQuest, files: Files) -> bool:
+    """Work that could never be saved must not keep the work that replaces it from being saved."""
+    try:
+        _check_files(quest, files)
+    except Refused:
+        return False
+    return True
+
+
 def _forget(connection: Connection, stored: _Stored, revision: str) -> None:
-    if rows := [row for row, draft in stored.merged.items() if draft.revision == revision]:
+    if rows := [row for row, draft in stored.older.items() if draft.revision == revision]:
         connection.execute(delete(drafts).where(drafts.c.id.in_(rows)))
 
 

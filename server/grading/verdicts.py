@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dojo.server.grading.jobs import VERDICT_CHANNEL
+from dojo.server.grading.submissions import Submission, own_submission
+from dojo.server.people.students import Student
 from dojo.server.store.database import Database
+from dojo.server.store.scope import Scope
+
+MAX_WAIT_SECONDS = 25
+# Past this many, a request is answered at once, so that waiting never takes every thread.
+MAX_WAITERS = 1200
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +26,18 @@ class Verdicts:
 
     def __len__(self) -> int:
         return len(self._waiting)
+
+    def wait_for(self, scope: Scope, student: Student, receipt: str, seconds: int) -> Submission:
+        """The student's submission, once it is graded or the time is up."""
+        found = own_submission(scope, student, receipt)
+        if found.state == "queued" and seconds > 0 and len(self) < MAX_WAITERS:
+            with self.watch(found.id) as graded:
+                # It may have been graded just before the watch began.
+                found = own_submission(scope, student, receipt)
+                if found.state == "queued":
+                    graded.wait(min(seconds, MAX_WAIT_SECONDS))
+                    found = own_submission(scope, student, receipt)
+        return found
 
     @contextmanager
     def watch(self, submission_id: int) -> Iterator[threading.Event]:

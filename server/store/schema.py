@@ -284,7 +284,7 @@ submissions = Table(
     **_NUMBERED_ONCE,
 )
 
-# Work that is not handed in. The latest is current: only a merge leaves a student several.
+# Work that is not handed in. The latest is current. The others were set aside, or a twin's.
 drafts = Table(
     "drafts",
     metadata,

@@ -1,4 +1,4 @@
-"""The pages. They run no script and load nothing from another site."""
+"""The pages. They load nothing from another site, and only the workbench runs scripts."""
 
 from contextlib import suppress
 
@@ -26,11 +26,12 @@ from dojo.server.web import (  # noqa: F401
     terminal_pages,
     tries_pages,
     work_pages,
+    workbench_pages,
 )
-from dojo.server.web.access import blueprint, guard, identify, student, teacher
+from dojo.server.web.access import blueprint, guard, identify, is_from_a_script, student, teacher
 from dojo.server.web.rendering import prepare_templates, show
 
-__all__ = ["blueprint", "error_page", "guard"]
+__all__ = ["blueprint", "error_page", "guard", "is_from_a_script"]
 
 SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
@@ -58,6 +59,8 @@ def _configure(state: BlueprintSetupState) -> None:
 def _add_safety_headers(response: Response) -> Response:
     if response.mimetype != "application/json":
         response.headers.update(SAFETY_HEADERS)
+        if "runs_scripts" in g:
+            response.headers["Content-Security-Policy"] += "; script-src 'self'; connect-src 'self'"
     return response
 
 

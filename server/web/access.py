@@ -42,6 +42,8 @@ def guard() -> Response | None:
     identify()
     reading = request.method in ("GET", "HEAD", "OPTIONS")
     if not permissions.allows(request.endpoint, g.holder and g.holder.role):
+        if is_from_a_script():
+            raise Refused("signed-out", _("You are signed out."))
         if reading and not course_in_address() and len(g.sign_ins) > 1:
             return go("courses")
         if request.blueprint == "web.student":
@@ -59,6 +61,11 @@ def guard() -> Response | None:
             _("If you are one, you need a sign-in link.") + " " + _(accounts.HOW_TO_GET_A_LINK),
         )
     return None if reading else _admit_form()
+
+
+def is_from_a_script() -> bool:
+    """The workbench's, which can use neither a page nor a redirect as an answer."""
+    return "Dojo-Owner" in request.headers
 
 
 def identify(token: str | None = None) -> None:
@@ -155,7 +162,7 @@ def _signed_in_already() -> Response | None:
 
 def _is_from_this_browser() -> bool:
     try:
-        validate_csrf(request.form.get("csrf_token"))
+        validate_csrf(request.headers.get("X-CSRFToken") or request.form.get("csrf_token"))
     except ValidationError:
         return False
     return True

@@ -1,6 +1,7 @@
-"""What every template can use, and the style sheet."""
+"""What every template can use, and the style sheets and scripts."""
 
 import hashlib
+import re
 import time
 from dataclasses import replace
 from functools import cache
@@ -37,9 +38,12 @@ _MONTHS = (
     *(N_("Jan"), N_("Feb"), N_("Mar"), N_("Apr"), N_("May"), N_("Jun")),
     *(N_("Jul"), N_("Aug"), N_("Sep"), N_("Oct"), N_("Nov"), N_("Dec")),
 )
+SCRIPTS = sorted(path.name for path in (FOLDER / "web/workbench").glob("*.js"))
 _ASSETS = {
     "site.css": ("text/css", ["web/site.css", "web/charts.css", "report.css"]),
     "icon.svg": ("image/svg+xml", ["web/icon.svg"]),
+    "workbench.css": ("text/css", ["web/workbench/layout.css", "web/workbench/editor.css"]),
+    **{name: ("text/javascript", [f"web/workbench/{name}"]) for name in SCRIPTS},
 }
 
 
@@ -91,7 +95,7 @@ def prepare_templates(app: App) -> None:
     app.jinja_env.filters["with_code"] = with_code
 
 
-@blueprint.get("/static/<any('site.css', 'icon.svg'):name>")
+@blueprint.get(f"/static/<any({', '.join(map(repr, _ASSETS))}):name>")
 def asset(name: str) -> Response:
     headers = {"Cache-Control": "public, max-age=31536000, immutable"}
     return Response(_asset(name)[0], headers=headers, mimetype=_ASSETS[name][0])
@@ -100,8 +104,14 @@ def asset(name: str) -> Response:
 @cache
 def _asset(name: str) -> tuple[bytes, str]:
     """Its content, and a hash for its address, so that an upgrade is seen at once."""
-    content = b"\n".join((FOLDER / part).read_bytes() for part in _ASSETS[name][1])
-    return content, hashlib.sha256(content).hexdigest()[:10]
+    # Scripts import each other, so they share one hash, which each import then names.
+    together = SCRIPTS if name in SCRIPTS else [name]
+    version = hashlib.sha256(b"".join(map(_read, together))).hexdigest()[:10]
+    return re.sub(rb'( from "\./\w+\.js)"', rb'\1?v=%b"' % version.encode(), _read(name)), version
+
+
+def _read(name: str) -> bytes:
+    return b"\n".join((FOLDER / part).read_bytes() for part in _ASSETS[name][1])
 
 
 def _page_url(number: int) -> str:

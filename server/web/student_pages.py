@@ -5,11 +5,11 @@ from dojo.server.courses import quests
 from dojo.server.grading import certificates, student_view, submissions
 from dojo.server.grading.feedback import released_feedback
 from dojo.server.grading.next_quest import next_quest, ungraded_work
-from dojo.server.grading.wording import marks_in_words, terms_in_words, verdict_in_words
+from dojo.server.grading.wording import marks_in_words, verdict_in_words
 from dojo.server.site import me, scope, site
 from dojo.server.web import forms
 from dojo.server.web.access import course, student
-from dojo.server.web.lessons import lesson_of, to_html
+from dojo.server.web.lessons import to_html
 from dojo.server.web.rendering import ROWS, show
 from dojo.server.web.source import listings
 from dojo.server.web.work_pages import about_submission, quests_by_id
@@ -61,21 +61,6 @@ def submission(receipt: str) -> str:
     if verdict.work.held:
         theirs["results"] = []
     return show("student/submission", **about_submission(work, me()) | theirs)
-
-
-@student.get("/quests/<quest_id>")
-def lesson(quest_id: str) -> str:
-    quest = quests.get_quest(scope(), quest_id)
-    [offer] = student_view.offers_to(scope(), me(), [quest])
-    latest = submissions.list_submissions(scope(), student_id=me().id, quest_id=quest.id, size=1)
-    return show(
-        "student/lesson",
-        quest=quest,
-        lesson=lesson_of(quest),
-        offer=offer,
-        terms=terms_in_words(course(), offer),
-        latest=next(iter(latest.items), None),
-    )
 
 
 @student.get("/quests/<quest_id>/feedback")

@@ -65,6 +65,13 @@ ALLOWED = {
     "web.student.lesson": STUDENTS,
     "web.student.solution": {"owner"},
     "web.student.submission": {"owner"},
+    "web.student.verdict": {"owner"},
+    "web.student.dismiss": STUDENTS,
+    "web.student.draft": STUDENTS,
+    "web.student.example": STUDENTS,
+    "web.student.run": STUDENTS,
+    "web.student.save_draft": STUDENTS,
+    "web.student.submit": STUDENTS,
 }
 # What is under /teacher/ and open to an assistant, for the students of their sections.
 ASSISTANTS_MAY = {
@@ -290,12 +297,15 @@ def test_no_page_may_load_or_run_anything_or_be_kept(room):
     for rule, method in scene.routes():
         if method == "GET" and rule.endpoint.startswith("web.") and rule.endpoint != "web.asset":
             response, _ = scene.ask(min(allowed_on(rule)), rule, method)
-            assert response.headers["Content-Security-Policy"].startswith("default-src 'none'")
-            assert response.headers["Referrer-Policy"] == "no-referrer"
             assert response.headers["Cache-Control"] == "no-store", rule
-            assert not re.search(rb"<script|\sstyle=|(src|href)=\"(https?:)?//", response.data), (
-                rule
-            )
+            if response.is_json:
+                continue
+            policy = response.headers["Content-Security-Policy"]
+            assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+            assert response.headers["Referrer-Policy"] == "no-referrer"
+            assert not re.search(rb"\sstyle=|(src|href)=\"(https?:)?//", response.data), rule
+            is_workbench = rule.endpoint == "web.student.lesson"
+            assert ("script-src" in policy) == (b"<script" in response.data) == is_workbench, rule
 
 
 @pytest.mark.parametrize("odd", ["0", "9" * 30, "%00", "ไทย", "..%2F..", "a" * 3000])

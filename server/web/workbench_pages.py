@@ -1,0 +1,216 @@
+"""A quest's page, with its lesson and editor, and what the page's scripts ask the server."""
+
+import time
+from typing import Annotated, Any
+
+import msgspec
+from flask import g, get_template_attribute, request
+from flask_wtf.csrf import generate_csrf
+from msgspec import Meta
+
+from dojo.grader import (
+    EXAMPLE,
+    MAX_HELPERS,
+    MAX_SOURCE_BYTES,
+    Check,
+    Quest,
+    Report,
+    Translator,
+    _,
+    gather,
+    spoken,
+    translate_report,
+    translator,
+)
+from dojo.server.courses.quests import ClassQuest, get_quest, open_release
+from dojo.server.errors import Refused
+from dojo.server.grading import drafts, student_view, submissions
+from dojo.server.grading.submissions import Submission
+from dojo.server.grading.verdicts import MAX_WAIT_SECONDS
+from dojo.server.grading.wording import terms_in_words, verdict_in_words
+from dojo.server.site import me, scope, site
+from dojo.server.web.access import course, student
+from dojo.server.web.addresses import url
+from dojo.server.web.lessons import lesson_of
+from dojo.server.web.rendering import SCRIPTS, show
+from dojo.server.web.workbench_files import Texts, as_files, as_texts, body, given_texts
+from dojo.server.web.workbench_owner import copy_key, owner_tag, require_owner
+
+Answer = dict[str, Any]
+
+
+class Work(msgspec.Struct):
+    files: Texts
+
+
+class Saving(Work):
+    revision: str
+    aside: Texts | None = None
+
+
+class Submitting(Work):
+    key: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}$")]
+
+
+class Dismissing(msgspec.Struct):
+    revision: str
+
+
+@student.get("/quests/<quest_id>")
+def lesson(quest_id: str) -> str:
+    quest = get_quest(scope(), quest_id)
+    lesson, release = lesson_of(quest), _release(quest)
+    g.runs_scripts = True
+    return show(
+        "student/lesson",
+        lesson=lesson,
+        scripts=SCRIPTS,
+        most_versions=drafts.MAX_ASIDE,
+        manifest=release.manifest,
+        translate=_translator(release),
+        has_example=(release.path / EXAMPLE).is_file(),
+        given={
+            "owner": owner_tag(quest),
+            "key": copy_key(quest),
+            "draft": _version(drafts.load(scope(), me(), quest)),
+            "names": quest.files,
+            "starter": as_texts(release.starter()),
+            "data": given_texts(release),
+            "maxBytes": MAX_SOURCE_BYTES,
+            "maxHelpers": MAX_HELPERS,
+            "urls": {
+                name: url(f"student.{name}", quest_id=quest.id)
+                for name in ("draft", "dismiss", "run", "example", "submit")
+            },
+        },
+        **_standing(student_view.offers_to(scope(), me(), [quest])[0]),
+    )
+
+
+@student.get("/quests/<quest_id>/draft")
+def draft(quest_id: str) -> Answer:
+    found = drafts.load(scope(), me(), _quest(quest_id))
+    others = [_version(other) for other in found.others]
+    return _version(found) | {"others": others, "token": generate_csrf()}
+
+
+@student.post("/quests/<quest_id>/draft")
+def save_draft(quest_id: str) -> Answer:
+    quest, sent = _quest(quest_id), body(Saving)
+    aside = as_files(sent.aside) if sent.aside else None
+    try:
+        saved = drafts.save(scope(), me(), quest, as_files(sent.files), sent.revision, aside=aside)
+    except drafts.Conflict as conflict:
+        return {"conflict": _version(conflict.other)}
+    return {"revision": saved.revision, "others": [_about(other) for other in saved.others]}
+
+
+@student.post("/quests/<quest_id>/dismiss")
+def dismiss(quest_id: str) -> Answer:
+    drafts.dismiss(scope(), me(), _quest(quest_id), body(Dismissing).revision)
+    return {}
+
+
+@student.post("/quests/<quest_id>/run")
+def run(quest_id: str) -> Answer:
+    quest, files = _quest(quest_id), as_files(body(Work).files)
+    release = _release(quest)
+    report = translate_report(site().runs.check(me(), quest, files), _translator(release))
+    unused = files.keys() - gather(release, files.get) if len(files) > len(quest.files) else ()
+    return {"html": _part("run", report, sorted(unused)), "crash": _crash(report)}
+
+
+@student.post("/quests/<quest_id>/example")
+def example(quest_id: str) -> Answer:
+    quest, files = _quest(quest_id), as_files(body(Work).files)
+    release = _release(quest)
+    if not (release.path / EXAMPLE).is_file():
+        raise Refused("not-found", _("This quest has no example."), _("Reload the page."))
+    showing, translate = site().runs.example(me(), quest, files), _translator(release)
+    report = translate_report(showing.report, translate)
+    return {
+        "html": _part("example", showing, report, translate),
+        "crash": _crash(report, showing.failure),
+    }
+
+
+@student.post("/quests/<quest_id>/submit")
+def submit(quest_id: str) -> Answer:
+    received_at = time.time()
+    quest, sent = _quest(quest_id), body(Submitting)
+    files = gather(_release(quest), as_files(sent.files).get)
+    work = submissions.submit(
+        scope(), me(), quest.id, files, key=sent.key, imported=files, received_at=received_at
+    )
+    site().wake()
+    # It came from the editor, so it is not offered there as work from somewhere else.
+    drafts.dismiss(scope(), me(), quest, drafts.revision_of(files))
+    return _verdict(work)
+
+
+@student.get("/submissions/<receipt>/verdict")
+def verdict(receipt: str) -> Answer:
+    seconds = request.args.get("wait", 0, type=int)
+    return _verdict(site().verdicts.wait_for(scope(), me(), receipt, seconds))
+
+
+def _verdict(work: Submission) -> Answer:
+    told = student_view.verdict_on(scope(), site().cache, me(), work)
+    report = told.report and translate_report(told.report, _translator(_release(told.offer.quest)))
+    notes = verdict_in_words(course(), told) if work.state == "graded" else []
+    place = submissions.place_in_queue(scope(), work)
+    again = url("student.verdict", receipt=work.receipt, wait=MAX_WAIT_SECONDS)
+    return {
+        "html": _part("verdict", told, report, notes, place),
+        "standing": _part("standing", **_standing(told.offer)),
+        "crash": report and _crash(report),
+        "again": again if work.state == "queued" else None,
+    }
+
+
+def _standing(offer: student_view.Offer) -> dict[str, Any]:
+    quest = offer.quest
+    latest = submissions.list_submissions(scope(), student_id=me().id, quest_id=quest.id, size=1)
+    return {
+        "offer": offer,
+        "terms": terms_in_words(course(), offer),
+        "latest": next(iter(latest.items), None),
+    }
+
+
+def _crash(report: Report, failure: Check | None = None) -> dict[str, Any] | None:
+    """The student's lines that led to the failure that is shown first, innermost last."""
+    frames, message = report.error_frames, report.error
+    if not message and (failure := failure or next(iter(report.failures), None)):
+        frames, message = failure.frames, failure.message
+    if not frames:
+        return None
+    places = [{"file": frame.file, "line": frame.line} for frame in frames]
+    return {"places": places, "message": (message or "").partition("\n")[0]}
+
+
+def _version(one: drafts.Draft) -> Answer:
+    others = [_about(other) for other in one.others]
+    return _about(one) | {"files": as_texts(one.files), "others": others}
+
+
+def _about(one: drafts.Draft) -> Answer:
+    return {"revision": one.revision, "source": one.source, "title": _part("origin", one)}
+
+
+def _part(name: str, *values: Any, **named: Any) -> str:
+    return str(get_template_attribute("web/workbench/results.html", name)(*values, **named))
+
+
+def _quest(quest_id: str) -> ClassQuest:
+    quest = get_quest(scope(), quest_id)
+    require_owner(quest)
+    return quest
+
+
+def _release(quest: ClassQuest) -> Quest:
+    return open_release(site().db, site().cache, quest.release_id)
+
+
+def _translator(release: Quest) -> Translator:
+    return translator(release, spoken.get())
