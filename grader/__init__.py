@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dojo.grader.errors import DojoError, GraderFault, QuestFault
     from dojo.grader.installing import (
-        CLASS_COPY,
-        DISTRIBUTION,
         install_command,
         is_class_copy,
         packages_of_extra,
@@ -78,6 +76,7 @@ if TYPE_CHECKING:
         read_lesson,
         read_phrases,
     )
+    from dojo.grader.quest.wheel import student_wheel
     from dojo.grader.report.common_mistakes import COMMON_MISTAKES
     from dojo.grader.report.model import Check, Frame, Report, Step
     from dojo.grader.report.page import MAX_LINES_SHOWN, report_page, with_code
@@ -88,8 +87,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "errors": "DojoError GraderFault QuestFault",
-    "installing": "CLASS_COPY DISTRIBUTION install_command is_class_copy packages_of_extra "
-    "require_whole_dojo",
+    "installing": "install_command is_class_copy packages_of_extra require_whole_dojo",
     "judge.client": "Grader grade new_seed",
     "judge.debugger": "debug_check",
     "judge.pool": "Pool usable_cores",
@@ -108,6 +106,7 @@ _NAMES = {
     "quest.scaffold": "student_files",
     "quest.solutions": "Solutions read_solutions",
     "quest.translations": "check_titles language_tag read_lesson read_phrases",
+    "quest.wheel": "student_wheel",
     "report.common_mistakes": "COMMON_MISTAKES",
     "report.model": "Check Frame Report Step",
     "report.page": "MAX_LINES_SHOWN report_page with_code",

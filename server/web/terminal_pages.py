@@ -2,8 +2,7 @@
 
 from flask import Response, g
 
-from dojo.grader import _
-from dojo.server.courses.student_wheel import student_wheel
+from dojo.grader import _, student_wheel
 from dojo.server.errors import Refused
 from dojo.server.people import accounts
 from dojo.server.site import me, scope, site

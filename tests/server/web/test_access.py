@@ -11,9 +11,8 @@ import pytest
 from classes import RIGHT, pass_track, reissue, second_course
 from sqlalchemy import event
 
-from dojo.grader import track_quests
+from dojo.grader import student_wheel, track_quests
 from dojo.server.courses import quests
-from dojo.server.courses.student_wheel import student_wheel
 from dojo.server.grading import certificates, regrades
 from dojo.server.people import accounts, joining, staff, students
 from dojo.server.people.roster import RosterRow

@@ -1,4 +1,4 @@
-"""The copy of dojo that a class hands out: this one, as a wheel, without any answer."""
+"""The dojo that a class or an export hands out: this one, as a wheel, without any answer."""
 
 import base64
 import csv
@@ -12,17 +12,11 @@ from importlib import import_module, metadata
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from dojo.grader import (
-    BUNDLED,
-    CLASS_COPY,
-    DISTRIBUTION,
-    TRACKS,
-    Files,
-    digest_of,
-    load_quest,
-    students_part,
-    track_quests,
-)
+from dojo.grader.installing import CLASS_COPY, DISTRIBUTION
+from dojo.grader.quest.bundle import digest_of
+from dojo.grader.quest.catalog import BUNDLED, TRACKS, track_quests
+from dojo.grader.quest.declared import students_part
+from dojo.grader.quest.folder import Files, load_quest
 
 _PACKAGES = ("cli", "grader", "server", "templates")
 # The sample class and a new quest's templates have right and wrong answers in them.
