@@ -19,6 +19,9 @@ FLAGS = [
     "--no-proxy-server",
     "--hide-scrollbars",
 ]
+DOUBLE_CLICK = "const [button] = arguments; button.click(); setTimeout(() => button.click(), 60)"
+# The answer to the first click is then still on its way at the second.
+SLOW = {"offline": False, "latency": 250, "downloadThroughput": -1, "uploadThroughput": -1}
 
 
 class Browser(webdriver.Chrome):
@@ -56,6 +59,13 @@ class Browser(webdriver.Chrome):
         action()
         arrived = "return !window.leaving && document.readyState == 'complete'"
         WebDriverWait(self, 120, 0.02).until(lambda _: self.execute_script(arrived))
+
+    def click_twice(self, button):
+        network = "Network.emulateNetworkConditions"
+        self.execute_cdp_cmd("Network.enable", {})
+        self.execute_cdp_cmd(network, SLOW)
+        self.follow(lambda: self.execute_script(DOUBLE_CLICK, button))
+        self.execute_cdp_cmd(network, SLOW | {"latency": 0})
 
     def press(self, words):
         self.follow(self.labelled(words).click)

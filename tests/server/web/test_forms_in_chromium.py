@@ -32,9 +32,6 @@ for (const [name, value] of Object.entries(typed)) {
   else fields[0].value = value;
 }
 """
-DOUBLE_CLICK = "const [button] = arguments; button.click(); setTimeout(() => button.click(), 60)"
-# The answer to the first click is then still on its way at the second.
-SLOW = {"offline": False, "latency": 250, "downloadThroughput": -1, "uploadThroughput": -1}
 # Sent from another tab, these are meant to act again.
 AGAIN = {"add_comment", "reissue", "replace_unused_codes", "start_regrade"}
 # They change nothing, or end the sign-in that a second click would need.
@@ -48,7 +45,6 @@ class Clicker:
         self.older = browser.current_window_handle
         browser.switch_to.new_window("tab")
         self.newer = browser.current_window_handle
-        browser.execute_cdp_cmd("Network.enable", {})
         self.done = set()
 
     def stored(self):
@@ -73,12 +69,6 @@ class Clicker:
                 return form.find_element(By.CSS_SELECTOR, "button")
         raise AssertionError(f"No form leads to {endpoint} in: {self.browser.text()}")
 
-    def click_twice(self, button):
-        network = "Network.emulateNetworkConditions"
-        self.browser.execute_cdp_cmd(network, SLOW)
-        self.browser.follow(lambda: self.browser.execute_script(DOUBLE_CLICK, button))
-        self.browser.execute_cdp_cmd(network, SLOW | {"latency": 0})
-
     def status(self):
         """A page that waits for grading may be reloading itself."""
         loaded = "return performance.getEntriesByType('navigation')[0]?.responseStatus"
@@ -96,7 +86,7 @@ class Clicker:
             page() if callable(page) else browser.get(self.url + page)
         began = time.time()
 
-        self.click_twice(self.button(endpoint, typed))
+        browser.click_twice(self.button(endpoint, typed))
         new, shown, stored = self.log_since(began), self.secrets(), self.stored()
         assert self.status() == 200, (endpoint, browser.text())
         assert new and len(set(new)) == len(new), endpoint
@@ -182,7 +172,7 @@ def test_each_form_acts_once_and_undoes_no_newer_change(tmp_path, postgresql, sc
         student, twin = students_in(scope, 2)
         clicker = Clicker(browser, server, scope)
         browser.get(server.url + accounts.new_teacher_link(scope))
-        clicker.click_twice(browser.labelled("Sign in"))
+        browser.click_twice(browser.labelled("Sign in"))
         assert "Who is stuck" in browser.text()
 
         change_the_course(clicker.use, scope)
@@ -191,7 +181,7 @@ def test_each_form_acts_once_and_undoes_no_newer_change(tmp_path, postgresql, sc
         clicker.use("/courses/new", "make_course", {"name": "Next", "slug": "next"})
 
         browser.get(f"{clicker.url}/erase")
-        clicker.click_twice(clicker.button("erase_course", {"slug": "main"}))
+        browser.click_twice(clicker.button("erase_course", {"slug": "main"}))
         assert clicker.status() < 500
         wait_until(lambda: not clicker.scope.rows(select(changes).where(scope.covers(changes))))
 
