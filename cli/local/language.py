@@ -84,6 +84,10 @@ def in_english(words: str, quest: Quest, lang: str) -> str:
     """The judge knows checks by their English titles, and a student by the ones that they see."""
     if words.isascii():
         return words
+    translate = grader.translator(quest, lang)
+    for category in quest.manifest.categories:
+        if translate.category(category) == words:
+            return category
     titles = {en: title for en, title in check_titles(quest, lang).items() if words in title}
     if len(titles) > 1:
         raise DojoError(

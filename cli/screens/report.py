@@ -104,7 +104,7 @@ def _categories(report: Report) -> Lines:
     for category in report.categories:
         whole = category.passed == category.total
         mark = symbols().passed if whole else symbols().failed
-        name = clip(one_line(category.name), width() - 16)
+        name = clip(one_line(category.title or category.name), width() - 16)
         text = f"{mark} {name} {category.passed}/{category.total}"
         if used + 3 + cell_len(text) > width():
             lines.append("")

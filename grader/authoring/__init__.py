@@ -6,6 +6,7 @@ from dojo.grader.authoring.findings import Audit, Mutation, Problem
 from dojo.grader.authoring.importing.exercise import Wishes
 from dojo.grader.authoring.importing.importer import import_exercise
 from dojo.grader.authoring.importing.proof import Proof
+from dojo.grader.authoring.translating.skeleton import start_translation
 
 __all__ = [
     "Audit",
@@ -17,4 +18,5 @@ __all__ = [
     "import_exercise",
     "new_quest",
     "quests_at",
+    "start_translation",
 ]

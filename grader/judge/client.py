@@ -8,6 +8,7 @@ from typing import Any, Self
 import msgspec
 
 from dojo.grader.judge.connection import JudgeProcess, Listener
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.helpers import gather
 from dojo.grader.report.model import Report
@@ -88,7 +89,7 @@ class Grader:
             process.close()
         if kind == "stalled":
             report = make_report(self.quest, seed, [], unavailable_reason() is None)
-            report.error = "Your code gave back a value that takes too long to check."
+            report.error = N_("Your code gave back a value that takes too long to check.")
             return report
         return msgspec.json.decode(body[0], type=Report)
 

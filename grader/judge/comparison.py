@@ -6,9 +6,16 @@ from typing import Any
 import pytest
 
 from dojo.grader.boundary.mirrors import is_handle
+from dojo.grader.language import N_
 from dojo.grader.standins.showing import contrast, show
 
 _DEEPEST = 10
+_ONLY = {
+    ("left", "keys"): N_("Only the left has these keys: {value}"),
+    ("left", "items"): N_("Only the left has these items: {value}"),
+    ("right", "keys"): N_("Only the right has these keys: {value}"),
+    ("right", "items"): N_("Only the right has these items: {value}"),
+}
 _MOST_ITEMS = 5
 _APPROXIMATE: tuple[type, ...] = (type(pytest.approx([])), type(pytest.approx({})))
 
@@ -28,7 +35,12 @@ def explain_comparison(operator: str, left: Any, right: Any) -> list[str]:
         left, right = left[key[0]], right[key[0]]
         path += f"[{contrast(key[0], None)[0]}]"
     if path:
-        lines.append("They first differ at {}: {} and {}".format(path, *contrast(left, right)))
+        one, other = contrast(left, right)
+        lines.append(
+            N_("They first differ at {name}: {value} and {value2}").format(
+                name=path, value=one, value2=other
+            )
+        )
     return lines + _remainders(left, right)
 
 
@@ -51,19 +63,28 @@ def _remainders(left: Any, right: Any) -> list[str]:
             for side, one, other in (("left", left, right), ("right", right, left))
         }
         return [
-            f"Only the {side} has these {what}: {', '.join(items[:_MOST_ITEMS])}"
+            _ONLY[side, what].format(value=", ".join(items[:_MOST_ITEMS]))
             + ", ..." * (len(items) > _MOST_ITEMS)
             for side, items in only.items()
             if items
         ]
     if kinds in ({list}, {tuple}) and len(left) != len(right):
         extra = show(max(left, right, key=len)[min(len(left), len(right))])
-        return [f"Their lengths are {len(left)} and {len(right)}. The first extra item is {extra}"]
+        return [
+            N_("Their lengths are {left} and {right}. The first extra item is {value}").format(
+                left=len(left), right=len(right), value=extra
+            )
+        ]
     if kinds == {str} and "\n" in left.strip() and "\n" in right.strip():
         pairs = zip(left.splitlines(keepends=True), right.splitlines(keepends=True), strict=False)
         for number, pair in enumerate(pairs, 1):
             if pair[0] != pair[1]:
-                return ["They first differ in line {}: {} and {}".format(number, *contrast(*pair))]
+                one, other = contrast(*pair)
+                return [
+                    N_("They first differ in line {number}: {value} and {value2}").format(
+                        number=number, value=one, value2=other
+                    )
+                ]
     return []
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dojo.grader.errors import DojoError
 from dojo.grader.judge.student import NotLoaded
+from dojo.grader.language import N_
 from dojo.grader.processes.process import Launcher, Process
 from dojo.grader.processes.scratch import Scratch, no_room, remove_folder, require_room
 from dojo.grader.processes.watchdog import Watchdog, Watched, out_of_time_message
@@ -68,7 +69,7 @@ class Grading(ABC):
                         continue
                     if not self._checks:
                         return self._unloaded(outlines, problem)
-                    self._giving_up = "Not run, because your file could not be loaded again."
+                    self._giving_up = N_("Not run, because your file could not be loaded again.")
         withdraw_doubtful_names(self._quest, list(zip(outlines, self._checks, strict=False)))
         show_swallowed(self._quest, files, self._caught)
         checks = self._checks + [plain_check(o, "skipped", self._giving_up) for o in self._pending]
@@ -112,7 +113,9 @@ class Grading(ABC):
     def _require_running(self) -> None:
         """Call this once the student's file has loaded."""
         if stopped := self._link.stopped:
-            message = f"{stopped.message} That was while the file was loading."
+            message = N_("{message} That was while the file was loading.").format(
+                message=stopped.message
+            )
             raise NotLoaded("crash-on-load", message)
         self._link.scratch.take_caught()
 
@@ -128,11 +131,15 @@ class Grading(ABC):
         if stopped := self._link.stopped:
             self._hangs += stopped.status == "timeout" or stopped.mistake == "greedy"
         if self._fail_fast and check.status != "passed" and check.points:
-            self._giving_up = "Not run, because an earlier check failed."
+            self._giving_up = N_("Not run, because an earlier check failed.")
         elif self._hangs >= MOST_HANGS:
-            self._giving_up = f"Not run, because your code had to be stopped {MOST_HANGS} times."
+            self._giving_up = N_(
+                "Not run, because your code had to be stopped {limit} times."
+            ).format(limit=MOST_HANGS)
         elif self._watchdog.out_of_time:
-            self._giving_up = f"Not run. {out_of_time_message(self._limits)}"
+            self._giving_up = N_("Not run. {message}").format(
+                message=out_of_time_message(self._limits)
+            )
 
     def _deserves_a_repeat(self) -> bool:
         """Whether the time ran out in a process that imported libraries on the student's time."""
@@ -195,7 +202,7 @@ def writing_in(folder: Path) -> Iterator[None]:
 def _complete(files: Files, quest: Quest) -> Files:
     for name in quest.manifest.files:
         if name not in files:
-            raise NotLoaded("missing-file", f"There is no {name}.")
+            raise NotLoaded("missing-file", N_("There is no {name}.").format(name=name))
     if reason := over_limit(quest, files):
         raise NotLoaded("file-too-large", reason)
     return files

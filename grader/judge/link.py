@@ -14,6 +14,7 @@ from dojo.grader.judge.line import Line
 from dojo.grader.judge.overlap import Overlap
 from dojo.grader.judge.process_state import ProcessState, patched_classes
 from dojo.grader.judge.unseen import Listening
+from dojo.grader.language import N_
 from dojo.grader.processes.process import Process
 from dojo.grader.processes.scratch import Scratch
 from dojo.grader.processes.watchdog import Watchdog
@@ -161,7 +162,7 @@ class Link(Peer, Line):
 
     def _gave_up(self, body: list[Any]) -> NoReturn:
         if body == ["RecursionError"]:
-            message = "Your code's calls or values are nested too deeply (RecursionError)."
+            message = N_("Your code's calls or values are nested too deeply (RecursionError).")
             self.stop(Stopped("crashed", message, "endless-recursion"))
         self.break_off(MemoryError() if body == ["MemoryError"] else ValueError())
 
@@ -179,11 +180,15 @@ def _kind_of(value: Any) -> str:
 def why_broken_off(error: Exception, limits: Limits) -> Stopped:
     """What it means that a message of the student's process could not be read."""
     if isinstance(error, Closed):
-        return Stopped("crashed", "Your code ended the whole Python process.", "exits")
+        return Stopped("crashed", N_("Your code ended the whole Python process."), "exits")
     if isinstance(error, TooMany):
-        message = f"Your code and the check exchanged over {limits.messages} messages."
+        message = N_("Your code and the check exchanged over {count} messages.").format(
+            count=limits.messages
+        )
         return Stopped("limit", message, "endless-loop")
     if isinstance(error, TooLarge | MemoryError):
-        message = f"Your code gave back a value larger than {limits.message_mb} MB."
+        message = N_("Your code gave back a value larger than {limit} MB.").format(
+            limit=limits.message_mb
+        )
         return Stopped("limit", message, "greedy")
-    return Stopped("crashed", "Your code gave back something that dojo cannot read.")
+    return Stopped("crashed", N_("Your code gave back something that dojo cannot read."))

@@ -8,9 +8,7 @@ import pytest
 
 from dojo.grader.errors import QuestFault
 from dojo.grader.quest.folder import Quest
-from dojo.grader.report.outline import Outline
-
-DEFAULT_CATEGORY = "checks"
+from dojo.grader.report.outline import DEFAULT_CATEGORY, Outline
 
 
 def outline_of_id(quest: Quest, id: str) -> Outline:

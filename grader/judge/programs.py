@@ -16,6 +16,7 @@ from dojo.grader.judge import process_state
 from dojo.grader.judge.commands import Command
 from dojo.grader.judge.heard import HEARD
 from dojo.grader.judge.link import Link
+from dojo.grader.language import N_
 from dojo.grader.processes.process import Process
 from dojo.grader.processes.scratch import excerpt, remove_folder, size_of
 from dojo.grader.processes.student.setup import STREAMS
@@ -87,13 +88,24 @@ class _RunEntry(Entry):
         words = (word if word.isalnum() else shlex.quote(word) for word in command.argv[1:])
         self._text = " ".join(["python", *target, *words])[: 2 * _WIDTH]
         if launch.stdin:
-            self._text += f", with the input {show(as_text(launch.stdin), _WIDTH)},"
-        self._outcome = "was stopped"
+            self._text = N_("{value}, with the input {value2},").format(
+                value=self._text, value2=show(as_text(launch.stdin), _WIDTH)
+            )
+        self._outcome = N_("was stopped")
 
     def ended(self, ending: Ending) -> None:
-        printed = show(as_text(ending.stdout), _WIDTH) if ending.stdout else "nothing"
-        status = f", and ended with exit status {ending.status}" if ending.status else ""
-        self._outcome = f"printed {printed}{status}"
+        text = (
+            N_("printed {value}").format(value=show(as_text(ending.stdout), _WIDTH))
+            if ending.stdout
+            else N_("printed nothing")
+        )
+        self._outcome = (
+            N_("{text}, and ended with exit status {status}").format(
+                text=text, status=ending.status
+            )
+            if ending.status
+            else text
+        )
 
 
 class Programs:
@@ -132,7 +144,9 @@ class Programs:
             try:
                 written = written_in(folder, files)
             except (OSError, RecursionError):
-                self._link.stop(Stopped("crashed", "Your code wrote files that cannot be read."))
+                self._link.stop(
+                    Stopped("crashed", N_("Your code wrote files that cannot be read."))
+                )
         HEARD.keep_output(*written.values())
         return ending._replace(files=written)
 
@@ -176,7 +190,13 @@ class Programs:
             most = limit.get(stopped.mistake or "", 0) if stopped.status == "timeout" else 0
             if launch.seconds is None or launch.seconds >= most:
                 link.stop(stopped)
-            self._crash = ("", f"Your program was still running after {launch.seconds:g} s.", ())
+            self._crash = (
+                "",
+                N_("Your program was still running after {seconds:g} s.").format(
+                    seconds=launch.seconds
+                ),
+                (),
+            )
             raise TimedOut(ending)
         entry.ended(ending)
         return ending
@@ -213,7 +233,11 @@ class Programs:
         try:
             return self._start_process(self._link.scratch.folder, most_bytes)
         except (GraderFault, OSError) as error:
-            reason = getattr(error, "message", f"Your program could not be started: {error}.")
+            reason = getattr(
+                error,
+                "message",
+                N_("Your program could not be started: {error}.").format(error=error),
+            )
             self.fault = GraderFault(reason)
             self._link.stop(Stopped("crashed", reason))
 
@@ -232,7 +256,12 @@ class Programs:
                     remove_folder(folder)
                     stack.enter_context(self._link.scratch.lending(folder, files))
                 except OSError:
-                    self._link.stop(Stopped("crashed", f"Your code changed dojo's folder {name}."))
+                    self._link.stop(
+                        Stopped(
+                            "crashed",
+                            N_("Your code changed dojo's folder {name}.").format(name=name),
+                        )
+                    )
                 yield folder
         finally:
             remove_folder(folder)
@@ -246,4 +275,4 @@ def _until_it_ends(program: Link) -> Iterator[None]:
     except _Ended:
         pass
     except BaseException:
-        program.halt(Stopped("crashed", "Your code gave back something that dojo cannot read."))
+        program.halt(Stopped("crashed", N_("Your code gave back something that dojo cannot read.")))

@@ -22,6 +22,7 @@ from dojo.grader.judge.session import Session, is_skip
 from dojo.grader.judge.skips import is_the_authors
 from dojo.grader.judge.student import NotLoaded, StudentProcess, starter_functions
 from dojo.grader.judge.suite import Suite
+from dojo.grader.language import N_
 from dojo.grader.processes.launch import module_names
 from dojo.grader.processes.process import Launcher, Process
 from dojo.grader.processes.scratch import Scratch
@@ -43,7 +44,7 @@ from dojo.grader.standins.stage import CannotJudge, Stage, Stopped, set_stage
 if TYPE_CHECKING:
     from dojo.grader.judge.programs import Programs
 
-_TOO_SLOW_TO_SHOW = "Your code gave back a value that takes too long to show."
+_TOO_SLOW_TO_SHOW = N_("Your code gave back a value that takes too long to show.")
 
 
 class Judge:
@@ -180,8 +181,9 @@ class Run(Grading):
                 return {}
             problem = self._student.missing or NotLoaded(
                 "crash-on-load",
-                f"The checks could not be set up with your code: "
-                f"{type(session.errors[0]).__name__}.",
+                N_("The checks could not be set up with your code: {type_name}.").format(
+                    type_name=type(session.errors[0]).__name__
+                ),
                 self._link.crashes.get(id(session.errors[0])),
             )
             return dict.fromkeys(files - {id.partition("::")[0] for id in session.items}, problem)
@@ -235,7 +237,9 @@ class Run(Grading):
             mistake = problem.mistake
             return diagnosed(plain_check(outline, "failed", message), self._quest, mistake)
         if not (item := session.items.get(outline.id)):
-            return plain_check(outline, "failed", "This check could not be set up with your code.")
+            return plain_check(
+                outline, "failed", N_("This check could not be set up with your code.")
+            )
         if self._suite.needs_student:
             outline = outline_of_item(self._quest, outline.id, item)._replace(points=outline.points)
 

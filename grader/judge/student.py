@@ -8,6 +8,7 @@ from typing import Any
 
 from dojo.grader.boundary import operations as op
 from dojo.grader.judge.link import Link
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import Quest
 from dojo.grader.report.common_mistakes import COMMON_MISTAKES
 
@@ -99,5 +100,5 @@ class StudentProcess:
             if not (type(mistake) is type(message) is str and mistake in COMMON_MISTAKES):
                 raise ValueError
         except Exception:
-            raise failure("crash-on-load", "Your file crashed while it was loading.") from None
+            raise failure("crash-on-load", N_("Your file crashed while it was loading.")) from None
         raise failure(mistake, message, frames)

@@ -51,13 +51,28 @@ def N_(english: str) -> str:
     return english
 
 
+def catalog_entries(lang: str, domain: str) -> dict[str, str]:
+    """Every translation in a catalog, for text that already has its values filled in."""
+    if lang == ENGLISH or lang not in LANGUAGES:
+        return {}
+    # gettext has no public way to list a catalog.
+    entries = vars(_catalog(lang, domain))["_catalog"]
+    return {english: text for english, text in entries.items() if english and type(english) is str}
+
+
 @cache
 def _catalogs(lang: str) -> "NullTranslations":
     import gettext
-    from pathlib import Path
 
     catalogs = gettext.NullTranslations()
     for domain in DOMAINS if lang in LANGUAGES else ():
-        with (Path(__file__).with_name("catalogs") / lang / f"{domain}.mo").open("rb") as file:
-            catalogs.add_fallback(gettext.GNUTranslations(file))
+        catalogs.add_fallback(_catalog(lang, domain))
     return catalogs
+
+
+def _catalog(lang: str, domain: str) -> "NullTranslations":
+    import gettext
+    from pathlib import Path
+
+    with (Path(__file__).with_name("catalogs") / lang / f"{domain}.mo").open("rb") as file:
+        return gettext.GNUTranslations(file)

@@ -17,6 +17,7 @@ from time import monotonic, process_time, sleep
 from types import FrameType
 from typing import NoReturn, Protocol
 
+from dojo.grader.language import N_
 from dojo.grader.processes.process import Process, Usage
 from dojo.grader.processes.scratch import Scratch
 from dojo.grader.processes.ticks import TICK, signal_ticks, thread_ticks
@@ -243,7 +244,7 @@ class Watchdog:
             or self._idle > self._most_idle
             or (self._most_seconds and monotonic() - self._began > self._most_seconds)
         ):
-            link.halt(Stopped("timeout", "Checking what your code gave back took too long."))
+            link.halt(Stopped("timeout", N_("Checking what your code gave back took too long.")))
             return link.stopped
         return None
 
@@ -259,7 +260,9 @@ class Watchdog:
             self._waited += seconds if link.messages == self._messages else seconds / 10
         self._cpu, self._messages = cpu, link.messages
         if cpu > self._cpu_limit:
-            message = f"Your code was still running after {self._cpu_limit:g} s, and was stopped."
+            message = N_(
+                "Your code was still running after {seconds:g} s, and was stopped."
+            ).format(seconds=self._cpu_limit)
             return Stopped("timeout", message, "endless-loop")
         if reason := self._out_of_sleep():
             return reason
@@ -273,7 +276,9 @@ class Watchdog:
 
     def _out_of_sleep(self) -> Stopped | None:
         if round(max(self._asked, self._waited), 6) > self._wait_limit + self._allowed:
-            message = f"Your code was still waiting after {self._wait_limit:g} s, and was stopped."
+            message = N_(
+                "Your code was still waiting after {seconds:g} s, and was stopped."
+            ).format(seconds=self._wait_limit)
             return Stopped("timeout", message, "waits")
         if self._is_charged and self.out_of_time:
             self._slept = self._limits.total_seconds + 1
@@ -282,7 +287,7 @@ class Watchdog:
 
     def _too_much_output(self, link: Watched) -> Stopped | None:
         if link.scratch.new_output_bytes() > self._limits.output_kb * 1024:
-            return _greedy(f"printed more than {self._limits.output_kb} KB")
+            return _greedy(N_("printed more than {limit} KB").format(limit=self._limits.output_kb))
         return None
 
 
@@ -294,20 +299,22 @@ def is_importing(frame: FrameType | None, importer: str) -> bool:
 
 
 def out_of_time_message(limits: Limits) -> str:
-    return f"Your code used up the {limits.total_seconds:g} s that it has for all the checks."
+    return N_("Your code used up the {seconds:g} s that it has for all the checks.").format(
+        seconds=limits.total_seconds
+    )
 
 
 def too_much_memory(limits: Limits) -> Stopped:
-    return _greedy(f"needed more than {limits.memory_mb} MB of memory")
+    return _greedy(N_("needed more than {limit} MB of memory").format(limit=limits.memory_mb))
 
 
 def too_many_threads(limits: Limits) -> Stopped:
-    return _greedy(f"started more than {limits.threads} threads")
+    return _greedy(N_("started more than {limit} threads").format(limit=limits.threads))
 
 
 def too_much_disk(limits: Limits) -> Stopped:
-    return _greedy(f"wrote more than {limits.disk_mb} MB, or too many files")
+    return _greedy(N_("wrote more than {limit} MB, or too many files").format(limit=limits.disk_mb))
 
 
 def _greedy(what: str) -> Stopped:
-    return Stopped("limit", f"Your code {what}, and was stopped.", "greedy")
+    return Stopped("limit", N_("Your code {what}, and was stopped.").format(what=what), "greedy")

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.imported import imported_modules
 from dojo.grader.quest.reserved import reserved_modules
@@ -47,12 +48,18 @@ def over_limit(quest: Quest, files: Files) -> str:
     """Which limit the files pass, as a sentence, or "" if none."""
     for name, content in files.items():
         if len(content) > MAX_SOURCE_BYTES:
-            return f"{name} is larger than {MAX_SOURCE_BYTES // 10**6} MB."
+            return N_("{name} is larger than {limit} MB.").format(
+                name=name, limit=MAX_SOURCE_BYTES // 10**6
+            )
     helpers = files.keys() - quest.manifest.files
     if len(helpers) > MAX_HELPERS:
-        return f"Your code imports more than {MAX_HELPERS} files of your own."
+        return N_("Your code imports more than {limit} files of your own.").format(
+            limit=MAX_HELPERS
+        )
     if helpers and sum(map(len, files.values())) > MAX_WORK_BYTES:
-        return f"Your files together are larger than {MAX_WORK_BYTES // 10**6} MB."
+        return N_("Your files together are larger than {limit} MB.").format(
+            limit=MAX_WORK_BYTES // 10**6
+        )
     return ""
 
 

@@ -29,6 +29,8 @@ _NO_HASH = (
 
 # A translated text, by its English.
 Phrases = dict[str, str]
+# In [checks], this stands before the name of a category.
+CATEGORY = "category: "
 
 
 class _Choice(Struct, forbid_unknown_fields=True):
@@ -59,6 +61,14 @@ class TranslationProblem(NamedTuple):
     message: str
 
 
+class TranslationFile(NamedTuple):
+    name: str
+    lang: str
+    text: str
+    checks: Phrases
+    blanks: list[str]  # the English whose translation is there, but empty
+
+
 class _Unusable(Exception):
     def __init__(self, line: int, message: str) -> None:
         self.line, self.message = line, message
@@ -84,7 +94,7 @@ def read_lesson(quest: Quest, lang: str = ENGLISH) -> str:
 
 
 def read_phrases(quest: Quest, lang: str) -> Phrases:
-    """The translations of a quest's title, hints, mistakes, quiz and check titles."""
+    """The translations of a quest's title, hints, mistakes, quiz and checks."""
     translation = _current_translation(quest, lang)
     if not translation:
         return {}
@@ -95,7 +105,30 @@ def read_phrases(quest: Quest, lang: str) -> Phrases:
 
 def check_titles(quest: Quest, lang: str) -> Phrases:
     translation = _current_translation(quest, lang)
-    return translation.checks if translation else {}
+    checks = translation.checks if translation else {}
+    return {title: checks[title] for title in english_titles(quest) if title in checks}
+
+
+def translation_files(quest: Quest) -> Iterator[TranslationFile]:
+    """Each `quest.LANG.toml` that is up to date."""
+    english = _texts(quest.manifest)
+    for path in sorted(quest.path.glob("quest.*.toml")):
+        try:
+            translation = _translation(quest, path.name)
+        except _Unusable:
+            continue
+        pairs = [(english[key], text) for key, text in _texts(translation).items()]
+        blanks = [source for source, text in [*pairs, *translation.checks.items()] if not text]
+        lang, text = path.stem.partition(".")[2], _read(quest, path.name)
+        yield TranslationFile(path.name, lang, text, translation.checks, [*filter(None, blanks)])
+
+
+def read_checks_table(quest: Quest, name: str) -> Phrases:
+    """Also of a translation that is out of date."""
+    try:
+        return _parsed(_read(quest, name)).checks
+    except _Unusable as fault:
+        raise QuestFault(f"{quest.path / name}:{fault.line}: {fault.message}") from None
 
 
 def translation_problems(quest: Quest) -> list[TranslationProblem]:
@@ -109,7 +142,7 @@ def translation_problems(quest: Quest) -> list[TranslationProblem]:
             if path.suffix == ".md":
                 _translated_lesson(quest, name)
             else:
-                problems += _title_problems(quest, name)
+                _translation(quest, name)
         except _Unusable as fault:
             problems.append(TranslationProblem(name, fault.line, fault.message))
     return problems
@@ -154,28 +187,31 @@ def _english_lesson(quest: Quest) -> str:
 
 def _translated_lesson(quest: Quest, name: str) -> str:
     text = _read(quest, name)
-    stamp, current = _STAMP.match(text), _hash(_english_lesson(quest).strip())
-    if not stamp or stamp[1] != current:
+    stamp, current = _STAMP.match(text), lesson_stamp(quest)
+    if not stamp or stamp[1] != _lesson_hash(quest):
         raise _Unusable(
             1,
             ("This translation is out of date." if stamp else _NO_HASH)
-            + f" Make it match lesson.md, then make its first line: <!-- english: {current} -->",
+            + f" Make it match lesson.md, then make its first line: {current}",
         )
     return text[stamp.end() :]
 
 
-def _translation(quest: Quest, name: str) -> _Translation:
-    text = _read(quest, name)
+def _parsed(text: str) -> _Translation:
     try:
-        translation = msgspec.convert({"english": ""} | tomllib.loads(text), _Translation)
+        return msgspec.convert({"english": ""} | tomllib.loads(text), _Translation)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
         raise _Unusable(int(line[1]) if line else 1, f"This is not valid TOML: {error}.") from None
     except msgspec.ValidationError as error:
         key = re.search(r"field `(\w+)`|\$\.(\w+)", str(error))
         raise _Unusable(line_of(text, key[1] or key[2]) if key else 1, f"{error}.") from None
+
+
+def _translation(quest: Quest, name: str) -> _Translation:
+    text = _read(quest, name)
+    translation, current = _parsed(text), manifest_hash(quest)
     english, texts = _texts(quest.manifest), _texts(translation)
-    current = _hash(repr(sorted(english.items())))
     if translation.english != current:
         raise _Unusable(
             line_of(text, "english"),
@@ -207,39 +243,37 @@ def _texts(source: Manifest | _Translation) -> dict[tuple[str, str], str]:
     return texts
 
 
-def _title_problems(quest: Quest, name: str) -> Iterator[TranslationProblem]:
-    translated, text = _translation(quest, name).checks, _read(quest, name)
-    titles, strings = _check_texts(quest)
-    for english in translated:
-        if not any(english in string for string in strings):
-            message = f"No check says {english!r} any more. Bring the entry up to date."
-            yield TranslationProblem(name, line_of(text, english), message)
-    for title in titles if translated else ():
-        if title not in translated:
-            message = f"[checks] has no translation of {title!r}."
-            yield TranslationProblem(name, line_of(text, "checks"), message)
+def check_trees(quest: Quest, folder: str) -> list[ast.Module]:
+    trees = []
+    for path in sorted((quest.path / folder).rglob("*.py")):
+        # Grading reports a check that can't be read.
+        with contextlib.suppress(SyntaxError, ValueError):
+            trees.append(ast.parse(path.read_bytes()))
+    return trees
 
 
-def _check_texts(quest: Quest) -> tuple[list[str], set[str]]:
-    """The titles of the hidden checks, and every string that is written in any check."""
-    titles, strings = [], set()
-    for folder in ("hidden", "secret"):
-        for path in sorted((quest.path / folder).rglob("*.py")):
-            try:
-                nodes = list(ast.walk(ast.parse(path.read_bytes())))
-            except (SyntaxError, ValueError):
-                continue  # Grading reports a check that can't be read.
-            for node in nodes:
-                if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                    strings |= {node.value, " ".join(node.value.split())}
-                elif (
-                    folder == "hidden"
-                    and isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-                    and node.name.startswith("test")
-                    and (docstring := ast.get_docstring(node))
-                ):
-                    titles.append(" ".join(docstring.split("\n\n")[0].split()))
-    return titles, strings
+def english_titles(quest: Quest) -> list[str]:
+    """Those of the hidden checks."""
+    return [
+        " ".join(docstring.split("\n\n")[0].split())
+        for tree in check_trees(quest, "hidden")
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        and node.name.startswith("test")
+        and (docstring := ast.get_docstring(node))
+    ]
+
+
+def lesson_stamp(quest: Quest) -> str:
+    return f"<!-- english: {_lesson_hash(quest)} -->"
+
+
+def _lesson_hash(quest: Quest) -> str:
+    return _hash(_english_lesson(quest).strip())
+
+
+def manifest_hash(quest: Quest) -> str:
+    return _hash(repr(sorted(_texts(quest.manifest).items())))
 
 
 def _hash(text: str) -> str:

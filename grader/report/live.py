@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from dojo.grader.language import N_
 from dojo.grader.report.model import Step
 from dojo.grader.report.trace import steps_of
 from dojo.grader.report.verdict import valid_text
@@ -59,7 +60,7 @@ class LiveTrace:
             # A label opens a group of steps.
             self._label, step.label = step.label, "" if step.label == self._label else step.label
             if self._count == MOST_STEPS:
-                step = Step("... later steps are not shown ...")
+                step = Step(N_("... later steps are not shown ..."))
             if self._count <= MOST_STEPS:
                 step.call, step.outcome = valid_text(step.call), valid_text(step.outcome)
                 self._count += 1
@@ -77,5 +78,5 @@ def _steps(call: Call) -> list[Step]:
     if isinstance(call.raised, CheckFailed):
         last.outcome = call.raised.note if call.raised.at is call else ""
     elif not call.raised and not call.outcome:
-        last.outcome = f"returned {show(call.returned, _VALUE_WIDTH)}"
+        last.outcome = N_("returned {value}").format(value=show(call.returned, _VALUE_WIDTH))
     return [*above, last]

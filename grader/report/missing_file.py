@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files, Quest
 from dojo.grader.report.model import Check
 from dojo.grader.report.verdict import diagnosed
@@ -21,7 +22,9 @@ def explain_missing_file(check: Check, quest: Quest, files: Files) -> None:
     name = found["name"]
     if _is_named(name, files.values()) and not _is_named(name, quest.hidden.values()):
         rest = check.message[found.end() :]
-        check.message = f"Your code opens {name}, which is not handed in.{rest}"
+        check.message = (
+            N_("Your code opens {name}, which is not handed in.").format(name=name) + rest
+        )
         diagnosed(check, quest, "file-not-handed-in")
 
 

@@ -51,12 +51,13 @@ class Check(Struct, kw_only=True):
     output: str = ""
 
 
-class Category(Struct):
+class Category(Struct, omit_defaults=True):
     name: str
     score: float
     max_score: float
     passed: int  # checks
     total: int
+    title: str = ""  # the name in the reader's language, once the report is translated
 
 
 class Report(Struct, kw_only=True):

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+DEFAULT_CATEGORY = "checks"
+
 
 class Outline(NamedTuple):
     id: str

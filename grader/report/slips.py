@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterable
 
+from dojo.grader.language import N_
+
 _PLAIN = "NoneType|str|int|float|bool|list|tuple|dict|set|bytes"
 _OF_A_REPLY = r"ChatCompletion\w*|Choice\w*|Function|CompletionUsage"
 _UNKNOWN_NAME = re.compile(r"NameError: name '(\w{1,80})' is not defined")
@@ -72,4 +74,8 @@ def with_suggestion(summary: str, sources: Iterable[bytes]) -> str:
     names = {name.decode() for name in re.findall(rb"\b[A-Za-z_]\w{0,79}\b", code)}
     names = (names - {unknown[1], *keyword.kwlist}) | {"None", "True", "False"}
     near = difflib.get_close_matches(unknown[1], sorted(names), n=1, cutoff=0.75)
-    return f"{summary}. Did you mean {near[0]}?" if near else summary
+    if not near:
+        return summary
+    return N_("NameError: name '{name}' is not defined. Did you mean {near_name}?").format(
+        name=unknown[1], near_name=near[0]
+    )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgpack
 import msgspec
 
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files, Quest
 from dojo.grader.report.model import Check
 from dojo.grader.report.slips import is_surely_a_bug, slip_behind, with_suggestion
@@ -93,10 +94,12 @@ def _show(quest: Quest, files: Files, check: Check, caught: Caught, as_the_mista
     if not frames or frames[-1:] == check.frames[-1:]:
         return
     summary = with_suggestion(caught.summary, files.values())
-    said = (
-        f"Line {frames[-1].line} raised {summary}\nYour code caught that on line {caught.handler}"
+    check.message = valid_text(
+        N_(
+            "Line {line} raised {error}\nYour code caught that on line {handler}, and "
+            "went on.\n{message}"
+        ).format(line=frames[-1].line, error=summary, handler=caught.handler, message=check.message)
     )
-    check.message = valid_text(f"{said}, and went on.\n{check.message}")
     if as_the_mistake or not check.frames:
         check.frames = frames
     if as_the_mistake:

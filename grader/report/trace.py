@@ -6,6 +6,7 @@ from math import inf
 from typing import Any
 
 from dojo.grader.boundary.encoder import ATOMS
+from dojo.grader.language import N_
 from dojo.grader.report.model import Step
 from dojo.grader.standins.failures import NOTHING, RETURN, CheckFailed
 from dojo.grader.standins.plain import snapshot
@@ -41,9 +42,8 @@ class Entry:
 
     @property
     def outcome(self) -> str:
-        return (
-            self._outcome
-            or f"returned {show(None if self.result is NOTHING else self.result, 150)}"
+        return self._outcome or N_("returned {value}").format(
+            value=show(None if self.result is NOTHING else self.result, 150)
         )
 
     def returned(self, value: Any, may_change: bool) -> None:
@@ -52,11 +52,15 @@ class Entry:
             self._outcome, self.result = self.outcome, NOTHING
 
     def ran_to_its_end(self) -> None:
-        self._outcome = "ran to its end"
+        self._outcome = N_("ran to its end")
 
     def raised(self, error: BaseException) -> None:
         self.error_id = id(error)
-        self._outcome = "was stopped" if isinstance(error, Stopped) else f"raised {show(error)}"
+        self._outcome = (
+            N_("was stopped")
+            if isinstance(error, Stopped)
+            else N_("raised {value}").format(value=show(error))
+        )
 
 
 class Entries(deque[Entry]):
@@ -102,7 +106,7 @@ def build_trace(entries: Entries, calls: list[Call], error: BaseException) -> li
         steps += steps_of(calls[index], failure if index == wrong else None)
     steps += _gap(left_out)
     if entry and wrong is None:
-        steps.append(Step(entry.text.partition("(")[0], entry.outcome, "end"))
+        steps.append(Step(entry.text.partition("(")[0], entry.outcome, N_("end")))
         if failure and at == RETURN:
             _mark_the_end(steps[-1], entry, failure)
     return steps
@@ -114,12 +118,12 @@ def _marking(calls: list[Call], error: BaseException) -> CheckFailed | None:
         return error
     if isinstance(error, Stopped):
         if error.at:
-            return CheckFailed("", None, error.at, NOTHING, "expected no more calls")
+            return CheckFailed("", None, error.at, NOTHING, N_("expected no more calls"))
         is_runaway = error.status == "limit" and error.mistake != "greedy"
-        at, note = calls[-1] if calls and is_runaway else None, "still calling, and was stopped"
+        at, note = calls[-1] if calls and is_runaway else None, N_("still calling, and was stopped")
     else:
         at = next((call for call in reversed(calls) if call.raised is error), None)
-        note = "your code did not handle this"
+        note = N_("your code did not handle this")
     return CheckFailed("", None, at, NOTHING, note) if at else None
 
 
@@ -129,12 +133,17 @@ def _mark_the_end(step: Step, entry: Entry, failure: CheckFailed) -> None:
         expected = show(failure.expected)
         if entry.result is not NOTHING:
             given, expected = contrast(entry.result, snapshot(failure.expected))
-            step.outcome = f"returned {given}"
-        step.note = step.note or f"expected {expected}"
+            step.outcome = N_("returned {value}").format(value=given)
+        step.note = step.note or N_("expected {value}").format(value=expected)
 
 
 def _gap(count: int) -> list[Step]:
-    return [Step(f"... {count} more call{'s' * (count > 1)} ...")] if count else []
+    text = (
+        N_("... 1 more call ...")
+        if count == 1
+        else N_("... {count} more calls ...").format(count=count)
+    )
+    return [Step(text)] if count else []
 
 
 def steps_of(call: Call, failure: CheckFailed | None = None) -> list[Step]:
@@ -143,13 +152,17 @@ def steps_of(call: Call, failure: CheckFailed | None = None) -> list[Step]:
     if isinstance(call.raised, CheckFailed):
         outcome = ""
     elif call.cancelled:
-        outcome = "was cancelled"
+        outcome = N_("was cancelled")
     elif call.began < call.ended == inf:
-        outcome = "was still running"
+        outcome = N_("was still running")
     elif call.raised:
-        outcome = f"raised {show(call.raised)}"
+        outcome = N_("raised {value}").format(value=show(call.raised))
     else:
-        outcome = call.outcome(call) if call.outcome else f"returned {show(call.returned)}"
+        outcome = (
+            call.outcome(call)
+            if call.outcome
+            else N_("returned {value}").format(value=show(call.returned))
+        )
     step = Step(_cut(text), _cut(outcome), call.label)
     if failure:
         step.wrong, step.note = True, failure.note
@@ -163,8 +176,10 @@ def steps_of(call: Call, failure: CheckFailed | None = None) -> list[Step]:
             elif type(failure.expected) is str and (
                 parted := departure(failure.expected, texts_of(call), _VALUE_WIDTH)
             ):
-                step.note = "it has {} in place of {}".format(*parted)
-            step.note = step.note or f"expected {expected}"
+                step.note = N_("it has {value} in place of {value2}").format(
+                    value=parted[0], value2=parted[1]
+                )
+            step.note = step.note or N_("expected {value}").format(value=expected)
     return [*(Step(_cut(line), label=call.label) for line in above), step]
 
 

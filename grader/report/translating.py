@@ -1,13 +1,21 @@
 """A report in the reader's language. It is stored in English, and translated when shown."""
 
 import re
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
+from dojo.grader.language import LANGUAGES, catalog_entries
 from dojo.grader.quest.folder import Quest
-from dojo.grader.quest.translations import Phrases, read_phrases
-from dojo.grader.report.common_mistakes import common_mistake_phrases
-from dojo.grader.report.model import Report
+from dojo.grader.quest.translations import CATEGORY, Phrases, language_tag, read_phrases
+from dojo.grader.report.model import Check, Report, Step
+from dojo.grader.report.phrasebook import Phrasebook, Reading
+
+_FORMATTING = re.compile(r"\{\{|\}\}|\{(\w+)[!:][^{}]*\}")
+_CALL = re.compile(r"((?:the )?[\w.]+)(\(.*\))", re.DOTALL)
+
+_Read = Callable[..., Reading]
 
 
 class Translator:
@@ -19,28 +27,67 @@ class Translator:
     def __call__(self, english: str) -> str:
         return self.phrases.get(english, english)
 
+    def category(self, name: str) -> str:
+        return self.phrases.get(CATEGORY + name, "")
+
+    @cached_property
+    def phrasebook(self) -> Phrasebook:
+        return Phrasebook(self.phrases)
+
 
 def translator(quest: Quest, lang: str) -> Translator:
-    return Translator(common_mistake_phrases(lang) | read_phrases(quest, lang))
+    return Translator(_dojos_phrases(lang) | read_phrases(quest, lang))
 
 
 def translate_report(report: Report, translate: Translator) -> Report:
-    checks = [
-        replace(
-            check,
-            title=_title(check.title, translate),
-            hint=translate(check.hint),
-            mistake_title=translate(check.mistake_title),
-        )
-        for check in report.checks
-    ]
-    titles = {name: translate(title) for name, title in report.mistake_titles.items()}
+    """Code, values and Python's own words stay as they are, and so do all ids."""
+    if not translate.phrases:
+        return report
+    read = cache(translate.phrasebook.read)
     return replace(
         report,
         title=translate(report.title),
+        error=report.error and read(report.error).text,
         error_hint=translate(report.error_hint),
-        checks=checks,
-        mistake_titles=titles,
+        mistake_titles={id: translate(title) for id, title in report.mistake_titles.items()},
+        categories=[
+            replace(category, title=translate.category(category.name))
+            for category in report.categories
+        ],
+        checks=[_check(check, translate, read) for check in report.checks],
+    )
+
+
+def left_in_english(report: Report, translate: Translator) -> set[str]:
+    """The words that have no translation. A call is left out, since it may be any kind of code."""
+    steps = [step for check in report.checks for step in check.trace]
+    texts = {report.error or "", *(check.message for check in report.checks)}
+    texts |= {text for step in steps for text in (step.label, step.note)}
+    read = translate.phrasebook.read
+    readings = [*map(read, texts), *(read(s, has_data=True) for s in {s.outcome for s in steps})]
+    return {words for reading in readings for words in reading.unknown}
+
+
+@cache
+def _dojos_phrases(lang: str) -> Phrases:
+    tag = language_tag(lang)
+    entries = catalog_entries(tag if tag in LANGUAGES else tag.partition("-")[0], "reports")
+    return entries | {_as_phrase(english): _as_phrase(text) for english, text in entries.items()}
+
+
+def _as_phrase(text: str) -> str:
+    """A string for `format`, without what says how to write each value."""
+    return _FORMATTING.sub(lambda found: f"{{{found[1]}}}" if found[1] else found[0][0], text)
+
+
+def _check(check: Check, translate: Translator, read: _Read) -> Check:
+    return replace(
+        check,
+        title=_title(check.title, translate),
+        message=read(check.message).text,
+        hint=translate(check.hint),
+        mistake_title=translate(check.mistake_title),
+        trace=[_step(step, read) for step in check.trace],
     )
 
 
@@ -50,3 +97,22 @@ def _title(title: str, translate: Translator) -> str:
     if case and translate(title) == title:
         return translate(title[: case.start()]) + case[0]
     return translate(title)
+
+
+def _step(step: Step, read: _Read) -> Step:
+    call, span = step.call, step.span
+    if code := _CALL.fullmatch(call):
+        # A stand-in may be named in words, as in: the model(messages=[])
+        name = read(code[1]).text if " " in code[1] else code[1]
+        call, shift = name + code[2], len(name) - len(code[1])
+        span = span and (span[0] + shift, span[1] + shift)
+    elif not span and not call.isidentifier():
+        call = read(call, has_data=True).text
+    return replace(
+        step,
+        call=call,
+        span=span,
+        outcome=read(step.outcome, has_data=True).text,
+        label=read(step.label).text,
+        note=read(step.note).text,
+    )

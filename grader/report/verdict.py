@@ -4,6 +4,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files, Quest
 from dojo.grader.report.common_mistakes import COMMON_MISTAKES
 from dojo.grader.report.model import Check, Frame, Status
@@ -75,12 +76,18 @@ def failed_check(
         elif type(crash).__name__ not in message:
             message = f"{message}\n{said}"
     if braces := _unfilled_braces(error, files):
-        message += (
-            f"\nYour text has {braces} in place of a value. Is the f before its quotes missing?"
+        message += "\n" + (
+            N_(
+                "Your text has {value} in place of a value. Is the f before its quotes missing?"
+            ).format(value=braces)
         )
     case = vars(error).get(_CASE)
     check = plain_check(
-        outline, status, f"{message}\nIn the case {case}" if type(case) is str else message
+        outline,
+        status,
+        N_("{message}\nIn the case {value}").format(message=message, value=case)
+        if type(case) is str
+        else message,
     )
     check.frames = frames_in(
         files, seen.crashes.get(id(error)) or seen.crashes.get(id(error.__context__))
@@ -156,13 +163,17 @@ def _read(error: BaseException, seen: Evidence, files: Files) -> tuple[Status, s
     if id(error) in seen.crashes and not own:
         mistake = next((id for cls, id in _CRASH_MISTAKES.items() if isinstance(error, cls)), None)
         summary = _summary(error)
-        said = f"Your code raised {with_suggestion(summary, files.values())}"
+        said = N_("Your code raised {error}").format(error=with_suggestion(summary, files.values()))
         return "crashed", said, mistake or kind_of_crash(summary)
     if isinstance(error, AssertionError) or type(error).__name__ == "Failed":
-        return "failed", _text(error) or "An assertion of this check was false.", None
+        return "failed", _text(error) or N_("An assertion of this check was false."), None
     if id(error) in seen.crashes:
-        return "crashed", f"Your code did not handle {_summary(error)}", None
-    return "failed", f"The check could not use what your code gave it: {_summary(error)}", None
+        return "crashed", N_("Your code did not handle {error}").format(error=_summary(error)), None
+    return (
+        "failed",
+        N_("The check could not use what your code gave it: {error}").format(error=_summary(error)),
+        None,
+    )
 
 
 def _summary(error: BaseException) -> str:
@@ -170,7 +181,7 @@ def _summary(error: BaseException) -> str:
         # A group's own text says only how many exceptions it holds.
         while type(error) in (ExceptionGroup, BaseExceptionGroup):
             error = error.exceptions[0]  # type: ignore[attr-defined]
-        return f"an ExceptionGroup, with {_summary(error)}"
+        return N_("an ExceptionGroup, with {error}").format(error=_summary(error))
     text = _text(error)
     return f"{type(error).__name__}: {text}" if text else f"{type(error).__name__}."
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from dojo.grader.language import N_
 from dojo.grader.standins.protocol import Message, Refusal, chosen_tools, name_of, text_of
 from dojo.grader.standins.showing import show
 from dojo.grader.standins.stage import Call
@@ -159,9 +160,16 @@ class Request:
     def at_message(self, index: int) -> Call:
         """For fail(at=...), to mark one message. `call` marks the last, and may not show others."""
         count = len(self.messages)
-        text = f"{_short(self.model)} gets {count} message{'s' * (count > 1)}"
+        name = _short(self.model)
+        text = (
+            N_("{name} gets {count} messages").format(name=name, count=count)
+            if count > 1
+            else N_("{name} gets 1 message").format(name=name)
+        )
         if index < count:
-            text += f"\nmessages[{index}] is {describe_message(self.messages[index])}"
+            text += "\n" + N_("messages[{index}] is {part}").format(
+                index=index, part=describe_message(self.messages[index])
+            )
         self.call.text = lambda _: text
         return self.call
 
@@ -208,9 +216,12 @@ def describe_request(request: Request, earlier: Request | None, width: int) -> s
     left_out = len(fresh) - _MOST_SHOWN if len(fresh) > _MOST_SHOWN + 1 else 0
     parts = [describe_message(message, width) for message in fresh[left_out:]]
     if left_out:
-        parts.insert(0, f"{left_out} earlier messages")
+        parts.insert(0, N_("{count} earlier messages").format(count=left_out))
+    name = _short(request.model)
     return "\n".join(
-        f"{_short(request.model)} {'also gets' if goes_on or place else 'gets'} {part}"
+        N_("{name} also gets {part}").format(name=name, part=part)
+        if goes_on or place
+        else N_("{name} gets {part}").format(name=name, part=part)
         for place, part in enumerate(parts)
     )
 
@@ -223,8 +234,9 @@ def _short(model: str) -> str:
 def describe_message(message: Message, width: int = 40) -> str:
     role = "result" if message["role"] == "tool" else message["role"]
     if message.get("tool_calls") and not message.get("content"):
-        return f"{role} (tool calls)"
-    return f"{role} {_both_ends(message.get('content'), width)}"
+        return N_("{name} (tool calls)").format(name=role)
+    value = _both_ends(message.get("content"), width)
+    return N_("result {value}").format(value=value) if role == "result" else f"{role} {value}"
 
 
 def _both_ends(content: Any, width: int) -> str:
@@ -240,16 +252,24 @@ def _both_ends(content: Any, width: int) -> str:
 def describe_reply(reply: Reply, width: int) -> str:
     has_begun = isinstance(reply.trouble, Break) and (reply.content or reply.uses or reply.refusal)
     if reply.trouble and not has_begun:
-        return f"and {reply.trouble}"
+        return N_("and {trouble}").format(trouble=reply.trouble)
     if reply.refusal:
-        return f"and refuses: {show(reply.refusal, width)}"
-    parts = [f"says {show(reply.content, width)}"] if reply.content or not reply.uses else []
-    if reply.uses:
-        shown = [
-            f"{name}({arguments if len(arguments) <= width else arguments[: width - 3] + '...'})"
-            for name, arguments, _ in reply.uses
-        ]
-        parts.append(f"asks for {', '.join(shown)}")
-    cut = ", cut off by its length limit" if reply.finish_reason == "length" else ""
-    broken = f", but {reply.trouble}" if reply.trouble else ""
-    return f"and {' and '.join(parts)}{cut}{broken}"
+        return N_("and refuses: {value}").format(value=show(reply.refusal, width))
+    said = show(reply.content, width)
+    asked = ", ".join(
+        f"{name}({arguments if len(arguments) <= width else arguments[: width - 3] + '...'})"
+        for name, arguments, _ in reply.uses
+    )
+    if not asked:
+        text = N_("and says {value}").format(value=said)
+    elif reply.content:
+        text = N_("and says {value} and asks for {value2}").format(value=said, value2=asked)
+    else:
+        text = N_("and asks for {value}").format(value=asked)
+    if reply.finish_reason == "length":
+        text = N_("{text}, cut off by its length limit").format(text=text)
+    return (
+        N_("{text}, but {trouble}").format(text=text, trouble=reply.trouble)
+        if reply.trouble
+        else text
+    )

@@ -3,6 +3,7 @@
 import inspect
 from typing import Any, Final, Literal, NoReturn, TypeVar
 
+from dojo.grader.language import N_
 from dojo.grader.standins.showing import show
 from dojo.grader.standins.stage import Call
 
@@ -53,9 +54,11 @@ def started(value: T) -> T:
     """What a plain function gave back. Fails if `async` or `yield` kept it from running."""
     if inspect.iscoroutine(value):
         value.close()
-        fail("Your function is async, so calling it does not run it.", mistake="async-function")
+        fail(N_("Your function is async, so calling it does not run it."), mistake="async-function")
     if inspect.isgenerator(value) or inspect.isasyncgen(value):
-        fail("Your function has yield in it, so it is a generator.", mistake="generator-function")
+        fail(
+            N_("Your function has yield in it, so it is a generator."), mistake="generator-function"
+        )
     return value
 
 
@@ -63,16 +66,20 @@ def returned(value: Any, kind: type[T], *, mistake: str | None = None) -> T:
     """What a function gave back, if it is a `kind`. Otherwise fails, naming the common mistakes."""
     if started(value) is None:
         fail(
-            f"Your function returned None. It must return a {kind.__name__}.",
+            N_("Your function returned None. It must return a {type_name}.").format(
+                type_name=kind.__name__
+            ),
             mistake="returns-nothing",
             at=RETURN,
-            note=f"expected a {kind.__name__}",
+            note=N_("expected a {type_name}").format(type_name=kind.__name__),
         )
     if not isinstance(value, kind):
         fail(
-            f"Your function returned {show(value)}, which is not a {kind.__name__}.",
+            N_("Your function returned {value}, which is not a {type_name}.").format(
+                value=show(value), type_name=kind.__name__
+            ),
             mistake=mistake,
             at=RETURN,
-            note=f"expected a {kind.__name__}",
+            note=N_("expected a {type_name}").format(type_name=kind.__name__),
         )
     return value

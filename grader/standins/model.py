@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from dojo.grader.boundary.offers import StandIn
+from dojo.grader.language import N_
 from dojo.grader.sandbox import model_address
 from dojo.grader.standins.answers import data_answer, text_answer
 from dojo.grader.standins.conversation import (
@@ -101,7 +102,7 @@ class Model:
         self._width = width
         self._desk: Desk | None = None
         self._create = _Create(
-            self._answer, name="the model", budget=budget, runaway=runaway, label=label
+            self._answer, name=N_("the model"), budget=budget, runaway=runaway, label=label
         )
         completions = _Branch("completions", create=self._create)
         self.client: Any = _Branch("client", chat=_Branch("chat", completions=completions))
@@ -136,12 +137,17 @@ class Model:
     def _read(self, call: Call) -> Arrival:
         """What was passed to `client`."""
         if call.args:
-            _refuse(call, Refusal("create() takes its arguments by name: model=..., messages=..."))
+            _refuse(
+                call, Refusal(N_("create() takes its arguments by name: model=..., messages=..."))
+            )
         body = call.kwargs
         if error := self._create.not_json:
-            _refuse(call, Refusal(f"it holds {error}, which cannot be sent as JSON."))
+            _refuse(
+                call,
+                Refusal(N_("it holds {error}, which cannot be sent as JSON.").format(error=error)),
+            )
         if body.get("stream"):
-            _stop_at(call, "This model does not stream. Leave out stream=True.", "bad-request")
+            _stop_at(call, N_("This model does not stream. Leave out stream=True."), "bad-request")
         return Arrival(sent=body, body=body, refusal=next(call_faults(body), None))
 
     def _reply_to(self, arrival: Arrival, call: Call) -> Request:
@@ -177,7 +183,9 @@ class Model:
                     lost = "thought_signature"
                 else:
                     continue
-                reason = f"messages[{index}] has lost the {lost} that the model sent with it."
+                reason = N_(
+                    "messages[{index}] has lost the {name} that the model sent with it."
+                ).format(index=index, name=lost)
                 yield Refusal(reason, "reasoning-dropped")
 
 
@@ -243,11 +251,16 @@ def _filled_in(reply: Reply, request: Request) -> Reply:
 
 
 def _refuse(call: Call, refusal: Refusal, api: str = "chat") -> NoReturn:
-    _stop_at(call, f"The API refuses this request: {refusal.reason}", refusal.mistake, api)
+    _stop_at(
+        call,
+        N_("The API refuses this request: {reason}").format(reason=refusal.reason),
+        refusal.mistake,
+        api,
+    )
 
 
 def _stop_at(call: Call, message: str, mistake: str, api: str = "chat") -> NoReturn:
-    failure = CheckFailed(message, mistake, call, NOTHING, "refused")
+    failure = CheckFailed(message, mistake, call, NOTHING, N_("refused"))
     failure.fits_common_hint = api == "chat" or mistake == "reasoning-dropped"
     _insist(failure)
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dojo.grader.language import N_
 from dojo.grader.standins.replies import Part
 from dojo.grader.standins.showing import show
 
@@ -36,7 +37,7 @@ class NotJson(Exception):
 def as_json(value: Any, depth: int = 0) -> Any:
     """A copy of what the package would send for a value. It runs none of the student's code."""
     if depth > DEEPEST:
-        raise NotJson("a value that contains itself")
+        raise NotJson(N_("a value that contains itself"))
     if value is None or type(value) in (str, bool, int, float):
         return value
     if isinstance(value, str):
@@ -71,25 +72,33 @@ def text_of(message: Message) -> str:
 def call_faults(named: dict[str, Any]) -> Iterator[Refusal]:
     """Why the package would send nothing. A server may take more, which goes in `extra_body`."""
     for name in sorted(named.keys() - OPTIONS):
-        yield Refusal(f"create() has no parameter called {name}.")
+        yield Refusal(N_("create() has no parameter called {name}.").format(name=name))
 
 
 def request_faults(body: dict[str, Any]) -> Iterator[Refusal]:
     """Why a request has no meaning at all. Only the first fault can be relied on."""
     for name in ("model", "messages"):
         if name not in body:
-            yield Refusal(f"create() needs {name}=...")
+            yield Refusal(N_("create() needs {name}=...").format(name=name))
     if not isinstance(body["model"], str) or not body["model"]:
-        yield Refusal(f"model must be a model's name, not {show(body['model'])}.")
+        yield Refusal(
+            N_("model must be a model's name, not {value}.").format(value=show(body["model"]))
+        )
     messages = body["messages"]
     if not isinstance(messages, list) or not messages:
-        yield Refusal(f"messages must be a list with at least one message, not {show(messages)}.")
+        yield Refusal(
+            N_("messages must be a list with at least one message, not {value}.").format(
+                value=show(messages)
+            )
+        )
     roles = (*ROLES, "function") if body.get("functions") else ROLES
     for index, message in enumerate(messages):
         if not isinstance(message, dict) or message.get("role") not in roles:
             yield Refusal(
-                f'messages[{index}] must be a message whose "role" is "system", "user", '
-                f'"assistant" or "tool", not {show(message)}.'
+                N_(
+                    'messages[{index}] must be a message whose "role" is "system", "user", '
+                    '"assistant" or "tool", not {value}.'
+                ).format(index=index, value=show(message))
             )
     yield from _tool_faults(body)
 
@@ -99,24 +108,36 @@ def _tool_faults(body: dict[str, Any]) -> Iterator[Refusal]:
     if tools is None:
         for option in ("tool_choice", "parallel_tool_calls"):
             if body.get(option) is not None:
-                yield Refusal(f"{option} is allowed only together with tools.")
+                yield Refusal(N_("{name} is allowed only together with tools.").format(name=option))
         return
     if not isinstance(tools, list) or not tools:
-        yield Refusal(f"tools must be a list of at least one schema, or left out: {show(tools)}.")
+        yield Refusal(
+            N_("tools must be a list of at least one schema, or left out: {value}.").format(
+                value=show(tools)
+            )
+        )
     for index, tool in enumerate(tools):
         if (name := name_of(tool)) and not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
             yield Refusal(
-                f"the name of tools[{index}] is {show(name, 80)}. It may have only a-z, A-Z, 0-9, "
-                "_ and -, and at most 64 of them."
+                N_(
+                    "the name of tools[{index}] is {value}. It may have only a-z, A-Z, 0-9, _ "
+                    "and -, and at most 64 of them."
+                ).format(index=index, value=show(name, 80))
             )
         if not name:
             yield Refusal(
-                f'tools[{index}] must be a schema, {{"type": "function", "function": '
-                f'{{"name": ...}}}}, not {show(tool)}.'
+                N_(
+                    'tools[{index}] must be a schema, {{"type": "function", "function": '
+                    '{{"name": ...}}}}, not {value}.'
+                ).format(index=index, value=show(tool))
             )
     choice = body.get("tool_choice")
     if choice not in (None, "none", "auto", "required") and chosen_tools(choice) is None:
-        yield Refusal(f'tool_choice must be "none", "auto" or "required", not {show(choice)}.')
+        yield Refusal(
+            N_('tool_choice must be "none", "auto" or "required", not {value}.').format(
+                value=show(choice)
+            )
+        )
 
 
 def name_of(tool: Any) -> str:
@@ -149,23 +170,42 @@ def history_faults(messages: list[Message]) -> Iterator[Refusal]:
         answers = message.get("tool_call_id")
         if not asked:
             yield Refusal(
-                f"{where} is a tool's result, but it does not follow an assistant message with "
-                "tool_calls.",
+                N_(
+                    "{where} is a tool's result, but it does not follow an assistant message "
+                    "with tool_calls."
+                ).format(where=where),
                 "missing-assistant-message",
             )
         if answers not in waiting:
-            found = f"has the tool_call_id {show(answers)}" if answers else "has no tool_call_id"
-            wanted = " or ".join(map(show, waiting)) or "no more results"
-            yield Refusal(f"{where} {found}, and the API expects {wanted}.", "missing-call-id")
+            wanted = _one_of(waiting) if waiting else N_("no more results")
+            reason = (
+                N_("{where} has the tool_call_id {value}, and the API expects {wanted}.").format(
+                    where=where, value=show(answers), wanted=wanted
+                )
+                if answers
+                else N_("{where} has no tool_call_id, and the API expects {wanted}.").format(
+                    where=where, wanted=wanted
+                )
+            )
+            yield Refusal(reason, "missing-call-id")
         waiting.remove(answers)  # type: ignore[arg-type]
     yield from _unanswered(waiting)
+
+
+def _one_of(ids: list[str]) -> str:
+    *others, text = map(show, ids)
+    for value in reversed(others):
+        text = N_("{value} or {others}").format(value=value, others=text)
+    return text
 
 
 def _unanswered(waiting: list[str]) -> Iterator[Refusal]:
     if waiting:
         yield Refusal(
-            "an assistant message with tool_calls must be followed by a tool message for each "
-            f"call. There is none for {', '.join(waiting[:4])}.",
+            N_(
+                "an assistant message with tool_calls must be followed by a tool message "
+                "for each call. There is none for {value}."
+            ).format(value=", ".join(waiting[:4])),
             "unanswered-call",
         )
 
@@ -175,7 +215,9 @@ def _content_faults(where: str, message: Message) -> Iterator[Refusal]:
     if content is None and message["role"] == "assistant":
         if not any(map(message.get, ("tool_calls", "refusal", "function_call", "audio"))):
             yield Refusal(
-                f"{where} is an assistant message with neither content nor tool_calls.",
+                N_("{where} is an assistant message with neither content nor tool_calls.").format(
+                    where=where
+                ),
                 "missing-assistant-message",
             )
     elif not isinstance(content, str) and not (
@@ -184,7 +226,10 @@ def _content_faults(where: str, message: Message) -> Iterator[Refusal]:
         and all(_is_part(part, message["role"]) for part in content)
     ):
         yield Refusal(
-            f"the content of {where} must be a string, not {show(content)}.", "content-not-text"
+            N_("the content of {where} must be a string, not {value}.").format(
+                where=where, value=show(content)
+            ),
+            "content-not-text",
         )
 
 
@@ -194,16 +239,20 @@ def _tool_call_faults(where: str, message: Message) -> Iterator[Refusal]:
         return
     if not isinstance(calls, list) or not calls or message["role"] != "assistant":
         yield Refusal(
-            f'{where} has "tool_calls": {show(calls)}. Only an assistant message with at least '
-            "one call may have that key."
+            N_(
+                '{where} has "tool_calls": {value}. Only an assistant message with at '
+                "least one call may have that key."
+            ).format(where=where, value=show(calls))
         )
     for call in calls:
         given = _inside(call, "function").get("arguments", _inside(call, "custom").get("input"))
         parts = (call.get("id"), given) if name_of(call) else (None,)
         if not all(isinstance(part, str) for part in parts):
             yield Refusal(
-                f'each call in {where} needs "id", "type": "function" and "function", which '
-                f'holds "name" and "arguments" as strings. One is {show(call)}.'
+                N_(
+                    'each call in {where} needs "id", "type": "function" and "function", '
+                    'which holds "name" and "arguments" as strings. One is {value}.'
+                ).format(where=where, value=show(call))
             )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from dojo.grader.boundary.offers import StandIn
+from dojo.grader.language import N_
 from dojo.grader.standins.plain import snapshot
 from dojo.grader.standins.showing import drop_outer_names
 from dojo.grader.standins.stage import Call, Stage, Stopped, current
@@ -109,7 +110,9 @@ class Recorder(StandIn):
     ) -> tuple[Call, int]:
         """The new call, and its number from 1."""
         if len(self.calls) >= self._budget:
-            message = f"Your code was still calling {self.__name__} after {self._budget} calls."
+            message = N_("Your code was still calling {callee} after {count} calls.").format(
+                callee=self.__name__, count=self._budget
+            )
             reason = Stopped("limit", message, self._runaway)
             reason.at = self._first_too_many()
             stage.stop(reason)

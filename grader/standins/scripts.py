@@ -6,12 +6,21 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from dojo.grader.language import N_
 from dojo.grader.standins.failures import fail
 from dojo.grader.standins.showing import contrast, show
 from dojo.grader.standins.stage import CannotJudge, current
 
 # In the environment of a program that plain pytest starts by a route that dojo has too.
 KNOWN_ROUTE = "DOJO_KNOWN_ROUTE"
+_ROWS = {
+    "arguments": N_("  arguments: {value}"),
+    "input": N_("  input:     {value}"),
+    "file": N_("  file:      {text}"),
+    "expected": N_("  expected:  {value}"),
+    "printed": N_("  printed:   {value}"),
+    "wrote": N_("  wrote:     {value}"),
+}
 _WIDTH = 150
 _NOT_COPIED = (".*", "__pycache__", "venv")
 
@@ -57,7 +66,10 @@ class ScriptRun:
         __tracebackhide__ = True
         if problem := next(iter(self._problems(stdout, status, files or {})), None):
             sentence, rows = problem
-            lines = [f"  {label + ':':<11}{text}" for label, text in (*self._given(), *rows)]
+            lines = [
+                _ROWS[label].format(text=text, value=text)
+                for label, text in (*self._given(), *rows)
+            ]
             fail("\n".join([sentence, *lines]), mistake=mistake)
 
     def _problems(
@@ -65,15 +77,26 @@ class ScriptRun:
     ) -> Iterable[tuple[str, list[tuple[str, str]]]]:
         printed = [] if stdout is None else _compared(stdout, self.stdout, "printed")
         if self.status != status:
-            yield f"Your program ended with exit status {self.status}, not {status}.", printed
+            yield (
+                N_("Your program ended with exit status {status}, not {expected}.").format(
+                    status=self.status, expected=status
+                ),
+                printed,
+            )
         if stdout is not None and stdout != self.stdout:
-            yield "Your program did not print what was expected.", printed
+            yield N_("Your program did not print what was expected."), printed
         for name, text in files.items():
             if name not in self.files:
-                yield f"Your program did not write {name}.", [("expected", show(text, _WIDTH))]
+                yield (
+                    N_("Your program did not write {name}.").format(name=name),
+                    [("expected", show(text, _WIDTH))],
+                )
             elif self.files[name] != text:
                 rows = _compared(text, self.files[name], "wrote")
-                yield f"Your program did not write what was expected in {name}.", rows
+                yield (
+                    N_("Your program did not write what was expected in {name}.").format(name=name),
+                    rows,
+                )
 
     def _given(self) -> list[tuple[str, str]]:
         script = self._script
@@ -81,7 +104,7 @@ class ScriptRun:
         if script.stdin:
             rows.append(("input", show(as_text(script.stdin), _WIDTH)))
         return rows + [
-            ("file", f"{name}, with {show(as_text(content))}")
+            ("file", N_("{name}, with {value}").format(name=name, value=show(as_text(content))))
             for name, content in list(script.files.items())[:3]
         ]
 

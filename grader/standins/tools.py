@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dojo.grader.boundary.offers import StandIn
+from dojo.grader.language import N_
 from dojo.grader.standins.failures import NOTHING, CheckFailed
 from dojo.grader.standins.recorder import Recorder, Scripted
 from dojo.grader.standins.stage import Call, current
@@ -84,6 +85,6 @@ class Registry(StandIn):
 
 
 def _note_misuse(call: Call) -> None:
-    stage, message = current(), "registry.call takes two texts, so the tool did not run."
-    note = "expected the tool's name, and its arguments as JSON text"
+    stage, message = current(), N_("registry.call takes two texts, so the tool did not run.")
+    note = N_("expected the tool's name, and its arguments as JSON text")
     stage.misuse = stage.misuse or CheckFailed(message, "arguments-not-text", call, NOTHING, note)

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from dojo.grader.language import N_
+
 _USUAL_TEXT = {
     400: "The request is not valid.",
     401: "The API key is not valid.",
     429: "You have reached the rate limit. Try again later.",
 }
 _BREAKS = {
-    "drop": "the connection is lost",
-    "error": "an error comes in place of the rest",
-    "end": "the stream ends early",
-    "hang": "the rest never comes",
+    "drop": N_("the connection is lost"),
+    "error": N_("an error comes in place of the rest"),
+    "end": N_("the stream ends early"),
+    "hang": N_("the rest never comes"),
 }
 
 
@@ -30,8 +32,11 @@ class HttpError:
         return self.message or _USUAL_TEXT.get(self.status, "The server could not do that.")
 
     def __str__(self) -> str:
-        wait = "" if self.retry_after is None else f", retry after {self.retry_after:g} s"
-        return f"fails with status {self.status}{wait}"
+        if self.retry_after is None:
+            return N_("fails with status {status}").format(status=self.status)
+        return N_("fails with status {status}, retry after {seconds:g} s").format(
+            status=self.status, seconds=self.retry_after
+        )
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Timeout:
     """The server never answers. The client's own timeout passes at once."""
 
     def __str__(self) -> str:
-        return "never answers"
+        return N_("never answers")
 
 
 @dataclass(frozen=True)

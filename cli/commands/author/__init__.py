@@ -1,6 +1,6 @@
 import click
 
-from dojo.cli.commands.author import check, import_, new, preview, publish
+from dojo.cli.commands.author import check, import_, new, preview, publish, translate
 
 
 @click.group(
@@ -10,6 +10,7 @@ from dojo.cli.commands.author import check, import_, new, preview, publish
         "new": new.command,
         "preview": preview.command,
         "publish": publish.command,
+        "translate": translate.command,
     }
 )
 def command() -> None:

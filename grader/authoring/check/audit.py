@@ -16,6 +16,7 @@ from dojo.grader.authoring.findings import Audit, Problem
 from dojo.grader.authoring.mutation.survivors import mutation_test
 from dojo.grader.authoring.places import answer_file, starter_file
 from dojo.grader.authoring.plain import run_checks
+from dojo.grader.authoring.translating.problems import left_over_problems, table_problems
 from dojo.grader.errors import DojoError, QuestFault
 from dojo.grader.judge.pool import Pool, usable_cores
 from dojo.grader.quest.folder import MANIFEST, REFERENCE, Quest
@@ -97,6 +98,7 @@ def _read(quest: Quest) -> Iterator[Problem]:
             if name not in quest.manifest.loose_signatures:
                 yield Problem(starter_file(quest, file), line, message)
     yield from (Problem(*problem) for problem in translation_problems(quest))
+    yield from table_problems(quest)
 
 
 def _run(quest: Quest, audit: Audit, seeds: list[int], mutate: bool) -> None:
@@ -178,6 +180,7 @@ def _run_mistakes(quest: Quest, audit: Audit, pool: Pool, seeds: list[int]) -> N
             continue
         audit.problems += answers.wrong_answer_problems(quest, name, future.result())
         everything += future.result()
+    audit.problems += left_over_problems(quest, everything)
     said = {problem.message for problem in audit.problems}
     found = answers.undeclared_diagnoses(quest, everything)
     audit.problems += [problem for problem in found if problem.message not in said]

@@ -10,6 +10,7 @@ from dojo.grader.judge.shared.link import SharedLink
 from dojo.grader.judge.shared.messages import Loaded, Outcome
 from dojo.grader.judge.shared.suite import SharedSuite, is_within
 from dojo.grader.judge.student import NotLoaded
+from dojo.grader.language import N_
 from dojo.grader.processes.process import Process
 from dojo.grader.processes.scratch import Scratch, remove_folder
 from dojo.grader.processes.watchdog import too_much_memory
@@ -28,9 +29,9 @@ from dojo.grader.report.verdict import (
 from dojo.grader.standins.stage import Stopped
 
 _MOST_STEPS, _MOST_PROBLEMS = 100, 1000
-_TAMPERED = (
-    "A check that must fail was reported as passed, so no result counts. Take out the code that "
-    "changes pytest or the checks."
+_TAMPERED = N_(
+    "A check that must fail was reported as passed, so no result counts. Take "
+    "out the code that changes pytest or the checks."
 )
 
 
@@ -197,7 +198,7 @@ def _not_loaded(loaded: Loaded, id: str) -> NotLoaded:
     for place, problem in islice(loaded.problems.items(), _MOST_PROBLEMS):
         if is_within(id, place) and problem.mistake in COMMON_MISTAKES:
             return NotLoaded(problem.mistake, problem.message, problem.lines)
-    return NotLoaded("crash-on-load", "This check could not be set up with your code.")
+    return NotLoaded("crash-on-load", N_("This check could not be set up with your code."))
 
 
 def _cut(step: Step) -> Step:

@@ -10,6 +10,7 @@ from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any
 
+from dojo.grader.language import N_
 from dojo.grader.processes.student import syntax
 
 _MOST_FRAMES = 5
@@ -70,27 +71,49 @@ def explain(error: BaseException, files: dict[str, str], frames: Frames) -> Expl
     if isinstance(error, SyntaxError) and error.filename in files:
         name = files[error.filename]
         mistake, line, message = syntax.explain(error)
-        return mistake, f"{name}, line {line}: {message}", ((name, line, ""),)
-    where = f"{frames[-1][0]}, line {frames[-1][1]}" if frames else next(iter(files.values()))
+        return mistake, _placed(message, name, line), ((name, line, ""),)
     if isinstance(error, ModuleNotFoundError):
-        mistake, message = "missing-package", f"there is no module named {error.name!r} to import."
+        mistake, message = (
+            "missing-package",
+            N_("there is no module named {name!r} to import.").format(name=error.name),
+        )
     elif isinstance(error, ImportError) and error.name in sys.stdlib_module_names:
         mistake = "missing-package"
-        message = f"{str(error).partition(' (')[0]}, which is Python's own module."
+        message = N_("{error}, which is Python's own module.").format(
+            error=str(error).partition(" (")[0]
+        )
     elif isinstance(error, FileNotFoundError) and isinstance(error.filename, str):
         mistake = "file-not-handed-in"
-        message = f"your code opens {os.path.basename(error.filename)}, which is not handed in."
+        message = N_("your code opens {file}, which is not handed in.").format(
+            file=os.path.basename(error.filename)
+        )
     elif isinstance(error, KeyError) and _comes_from_environ(error):
         mistake = "file-not-handed-in"
-        message = f"the environment variable {error} is not set, and .env is not handed in."
+        message = N_(
+            "the environment variable {error} is not set, and .env is not handed in."
+        ).format(error=error)
     elif isinstance(error, SystemExit):
-        mistake, message = "crash-on-load", "the program exits while it is being loaded."
+        mistake, message = "crash-on-load", N_("the program exits while it is being loaded.")
     elif isinstance(error, EOFError):
-        mistake, message = "crash-on-load", "input() waits for the keyboard while the file loads."
+        mistake, message = (
+            "crash-on-load",
+            N_("input() waits for the keyboard while the file loads."),
+        )
     else:
         mistake = "crash-on-load"
-        message = f"the file crashed while it was loading, with {type(error).__name__}: {error}"
-    return mistake, f"{where}: {message}", frames
+        summary = f"{type(error).__name__}: {error}"
+        message = N_("the file crashed while it was loading, with {error}").format(error=summary)
+    if frames:
+        return mistake, _placed(message, *frames[-1][:2]), frames
+    return (
+        mistake,
+        N_("{file}: {message}").format(file=next(iter(files.values())), message=message),
+        frames,
+    )
+
+
+def _placed(message: str, file: str, line: int) -> str:
+    return N_("{file}, line {line}: {message}").format(file=file, line=line, message=message)
 
 
 def _comes_from_environ(error: KeyError) -> bool:
@@ -109,20 +132,24 @@ def fetch(module: ModuleType, name: str, is_function: bool) -> tuple[Any, Explan
     except AttributeError:
         return None, ("missing-name", _explain_missing(module, name, path, file), ())
     if is_function and not callable(value):
-        message = f"{name} in {file} is not a function: its type is {type(value).__name__}."
+        message = N_("{name} in {file} is not a function: its type is {type_name}.").format(
+            name=name, file=file, type_name=type(value).__name__
+        )
         return None, ("wrong-kind", message, ())
     if is_function and type(value) is FunctionType:
         code = value.__code__
         if code.co_varnames[: code.co_argcount][:1] == ("self",):
-            message = f"{name} is not a method of a class, so it must not have `self`."
-            where = f"{file}, line {code.co_firstlineno}"
-            return None, ("wrong-kind", f"{where}: {message}", ((file, code.co_firstlineno, ""),))
+            message = N_("{name} is not a method of a class, so it must not have `self`.").format(
+                name=name
+            )
+            line = code.co_firstlineno
+            return None, ("wrong-kind", _placed(message, file, line), ((file, line, ""),))
     return value, None
 
 
 def _explain_missing(module: ModuleType, name: str, path: str, file: str) -> str:
     if not path or name.startswith("__"):
-        return f"{file} has no {name}."
+        return N_("{file} has no {name}.").format(file=file, name=name)
     import ast
     import difflib
 
@@ -130,25 +157,35 @@ def _explain_missing(module: ModuleType, name: str, path: str, file: str) -> str
         source = opened.read()
     tree = ast.parse(source)
     if not source.strip(b" \t\r\n\xef\xbb\xbf"):
-        return f"{file} is empty, so it has no {name}. Did you save it?"
+        return N_("{file} is empty, so it has no {name}. Did you save it?").format(
+            file=file, name=name
+        )
     for outer in tree.body:
         for node in ast.walk(outer):
             if node is not outer and getattr(node, "name", None) == name:
-                kinds = {ast.ClassDef: "class", ast.FunctionDef: "function"}
+                kinds = {
+                    ast.ClassDef: N_("the class {name}"),
+                    ast.FunctionDef: N_("the function {name}"),
+                }
                 place = (
-                    f"the {kinds[type(outer)]} {getattr(outer, 'name', '')}"
+                    kinds[type(outer)].format(name=getattr(outer, "name", ""))
                     if type(outer) in kinds
-                    else f"the block that starts on line {outer.lineno}"
+                    else N_("the block that starts on line {lineno}").format(lineno=outer.lineno)
                 )
-                return (
-                    f"{file}, line {getattr(node, 'lineno', 1)}: {name} is inside {place}, where "
-                    "the checks cannot reach it. Move it out, to the left edge of the file."
-                )
+                message = N_(
+                    "{name} is inside {place}, where the checks cannot reach it. Move it out, "
+                    "to the left edge of the file."
+                ).format(name=name, place=place)
+                return _placed(message, file, getattr(node, "lineno", 1))
     if f"def {name}(".encode() in source:
-        return f"{file} has {name} only in a comment or a string, where Python does not run it."
+        return N_(
+            "{file} has {name} only in a comment or a string, where Python does not run it."
+        ).format(file=file, name=name)
     spellings = {known.lower().replace("_", ""): known for known in vars(module) if known[0] != "_"}
     near = difflib.get_close_matches(name.lower().replace("_", ""), spellings, n=1)
     if near:
         found = spellings[near[0]]
-        return f"{file} has no {name}, but it has {found}. Should {found} be named {name}?"
-    return f"{file} has no {name}."
+        return N_(
+            "{file} has no {name}, but it has {near_name}. Should {near_name2} be named {name2}?"
+        ).format(file=file, name=name, near_name=found, near_name2=found, name2=name)
+    return N_("{file} has no {name}.").format(file=file, name=name)

@@ -6,6 +6,7 @@ from importlib import import_module, reload
 from types import CodeType, ModuleType
 from typing import Any
 
+from dojo.grader.language import N_
 from dojo.grader.processes.student import loading, syntax
 from dojo.grader.processes.student.setup import STREAMS
 
@@ -74,10 +75,10 @@ def explain_crash(
     if isinstance(ending, SyntaxError | ModuleNotFoundError):
         return loading.explain(ending, files, frames)
     if isinstance(ending, EOFError):
-        return "", "Your program asked for more input than there is (EOFError).", frames
+        return "", N_("Your program asked for more input than there is (EOFError)."), frames
     mistake = next((id for cls, id in _MISTAKES.items() if isinstance(ending, cls)), "")
     text = f"{type(ending).__name__}: {ending}".removesuffix(": ")
-    return mistake, f"Your program crashed with {text}", frames
+    return mistake, N_("Your program crashed with {error}").format(error=text), frames
 
 
 def exit_status(ending: BaseException | None) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
+from dojo.grader.language import N_
 from dojo.grader.standins.conversation import Request, completion
 from dojo.grader.standins.protocol import name_of
 from dojo.grader.standins.wire.api import Api, Event, pieces, present
@@ -20,7 +21,7 @@ class Chat(Api):
     def read(self, sent: Json) -> Json:
         optional(sent, "stream_options", dict)
         if sent.get("n") is not None and not 0 < optional(sent, "n", int) <= _MOST_CHOICES:
-            raise Refused(f"n must be from 1 to {_MOST_CHOICES}.")
+            raise Refused(N_("n must be from 1 to {limit}.").format(limit=_MOST_CHOICES))
         # A faulty schema has no name, and is refused for that.
         if isinstance(tools := sent.get("tools"), list) and all(names := list(map(name_of, tools))):
             require_offered(name_of(sent.get("tool_choice")), names)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from dojo.grader.language import N_
 from dojo.grader.standins.conversation import Reply, Request, Use
 from dojo.grader.standins.protocol import Message
 from dojo.grader.standins.showing import show
@@ -59,38 +60,53 @@ class Messages(Api):
     name = "messages"
     path = "/messages"
     wording: ClassVar = {
-        "unanswered-call": "each tool_use block needs a tool_result block, at the start of the "
-        "next message.",
-        "missing-call-id": "each tool_result block needs the id of its own tool_use block, from "
-        "the message before it.",
-        "missing-assistant-message": "a tool_result block must follow the assistant message that "
-        "has its tool_use block.",
-        "content-not-text": "content must be a string or a list of blocks.",
-        "reasoning-dropped": "an assistant message with tool_use blocks must come back with its "
-        "thinking block.",
+        "unanswered-call": N_(
+            "each tool_use block needs a tool_result block, at the start of the next message."
+        ),
+        "missing-call-id": N_(
+            "each tool_result block needs the id of its own tool_use block, from the "
+            "message before it."
+        ),
+        "missing-assistant-message": N_(
+            "a tool_result block must follow the assistant message that has its tool_use block."
+        ),
+        "content-not-text": N_("content must be a string or a list of blocks."),
+        "reasoning-dropped": N_(
+            "an assistant message with tool_use blocks must come back with its thinking block."
+        ),
     }
 
     def read(self, sent: Json) -> Json:
         if field(sent, "max_tokens", int) < 0:
-            raise Refused("max_tokens cannot be negative.")
+            raise Refused(N_("max_tokens cannot be negative."))
         thinking = optional(sent, "thinking", dict)
         if thinking.get("type") == "enabled" and (
             field(thinking, "budget_tokens", int, "thinking") < _LEAST_THINKING
         ):
-            raise Refused(f"thinking.budget_tokens must be at least {_LEAST_THINKING}.")
+            raise Refused(
+                N_("thinking.budget_tokens must be at least {limit}.").format(limit=_LEAST_THINKING)
+            )
         messages = []
         if system := sent.get("system"):
             messages.append({"role": "system", "content": _content(system, "system", content_of)})
         if not (listed := objects(field(sent, "messages", list), "messages")):
-            raise Refused("messages must have at least one message.")
+            raise Refused(N_("messages must have at least one message."))
         for where, message in listed:
             role, content = field(message, "role", str, where), message.get("content")
             if role not in ("user", "assistant", "system"):
-                raise Refused(f'{where}.role must be "user" or "assistant", not {show(role)}.')
+                raise Refused(
+                    N_('{where}.role must be "user" or "assistant", not {value}.').format(
+                        where=where, value=show(role)
+                    )
+                )
             if role == "system" and message is listed[0][1]:
-                raise Refused(f'{where} has the role "system". Pass that text as system=...')
+                raise Refused(
+                    N_('{where} has the role "system". Pass that text as system=...').format(
+                        where=where
+                    )
+                )
             if not content and not (role == "assistant" and message is listed[-1][1]):
-                raise Refused(f"{where} has no content.")
+                raise Refused(N_("{where} has no content.").format(where=where))
             if not isinstance(content, list):
                 messages.append({"role": role, "content": content})
             elif role == "assistant":
@@ -163,7 +179,9 @@ def _tools(sent: Json) -> Json:
         require_offered(choice["name"], [tool.get("name") for tool in sent.get("tools") or ()])
     elif kind is not None and not chosen:
         raise Refused(
-            f'tool_choice.type must be "auto", "any", "tool" or "none", not {show(kind)}.'
+            N_('tool_choice.type must be "auto", "any", "tool" or "none", not {value}.').format(
+                value=show(kind)
+            )
         )
     parallel = False if choice.get("disable_parallel_tool_use") else None
     return {"tools": tools, "tool_choice": chosen, "parallel_tool_calls": parallel} if tools else {}
@@ -173,7 +191,11 @@ def _is_own_tool(where: str, tool: Json) -> bool:
     """The others are Anthropic's, such as web search, and the scripted model never calls them."""
     kind = optional(tool, "type", str, where)
     if kind == "function":
-        raise Refused(f'{where} is in OpenAI\'s form. It needs "name" and "input_schema".')
+        raise Refused(
+            N_('{where} is in OpenAI\'s form. It needs "name" and "input_schema".').format(
+                where=where
+            )
+        )
     return kind in ("", "custom")
 
 
@@ -192,7 +214,11 @@ def _part(where: str, block: Json) -> Json:
         url, media, data = (optional(source, n, str, where) for n in ("url", "media_type", "data"))
         return {"type": "image_url", "image_url": {"url": url or f"data:{media};base64,{data}"}}
     if kind in ("image_url", "tool_use", "thinking"):
-        raise Refused(f"{where} is a block of the type {show(kind)}, which cannot stand there.")
+        raise Refused(
+            N_("{where} is a block of the type {value}, which cannot stand there.").format(
+                where=where, value=show(kind)
+            )
+        )
     return {"type": "file", "file": block}
 
 
@@ -209,9 +235,16 @@ def _assistant(blocks: list[tuple[str, Json]]) -> Message:
         elif kind == "thinking":
             reasoning.append(field(block, "thinking", str, where))
             if field(block, "signature", str, where) != _signature(reasoning[-1]):
-                raise Refused(f"{where} is a thinking block that was changed.", "reasoning-dropped")
+                raise Refused(
+                    N_("{where} is a thinking block that was changed.").format(where=where),
+                    "reasoning-dropped",
+                )
         elif kind == "tool_result":
-            raise Refused(f"{where} is a tool_result block, which belongs in a user message.")
+            raise Refused(
+                N_("{where} is a tool_result block, which belongs in a user message.").format(
+                    where=where
+                )
+            )
     content = "".join(texts) if texts or not uses else None
     return Reply(content, uses, reasoning="".join(reasoning)).message()
 

@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any, NoReturn, TypeVar
 
+from dojo.grader.language import N_
 from dojo.grader.standins.protocol import DEEPEST, Refusal
 from dojo.grader.standins.showing import show
 
@@ -13,7 +14,7 @@ Json = dict[str, Any]
 MOST_MB = 4
 # A few bytes of JSON can become an object of a hundred, and every request is kept.
 MOST_VALUES = 100_000
-_KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
+_KINDS = {str: N_("a string"), list: N_("a list"), dict: N_("an object"), int: N_("a whole number")}
 _NUMBERS = ("temperature", "top_p", "max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
@@ -24,15 +25,17 @@ class Refused(Exception):
 
 def parse(body: bytes) -> Json:
     if len(body) > MOST_MB * 2**20:
-        raise Refused(f"its body is larger than {MOST_MB} MB.")
+        raise Refused(N_("its body is larger than {limit} MB.").format(limit=MOST_MB))
     try:
         value = json.loads(body.decode(), parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         _too_deep()
     except ValueError:
-        raise Refused(f"its body must be JSON, not {show(body[:80])}.") from None
+        raise Refused(
+            N_("its body must be JSON, not {value}.").format(value=show(body[:80]))
+        ) from None
     require_bounds(value)
-    return expect(value, dict, "its body")
+    return expect(value, dict, N_("its body"))
 
 
 def require_bounds(value: Any) -> None:
@@ -46,7 +49,7 @@ def require_bounds(value: Any) -> None:
         ]
         count += len(level)
         if count > MOST_VALUES:
-            raise Refused(f"it holds more than {MOST_VALUES:,} values.")
+            raise Refused(N_("it holds more than {limit:,} values.").format(limit=MOST_VALUES))
     if level:
         _too_deep()
 
@@ -56,23 +59,35 @@ def require_numbers(sent: Json) -> None:
     for name in _NUMBERS:
         value = sent.get(name)
         if value is not None and type(value) not in (int, float):
-            raise Refused(f"{name} must be a number, not {show(value)}.")
+            raise Refused(
+                N_("{name} must be a number, not {value}.").format(name=name, value=show(value))
+            )
 
 
 def require_offered(name: str, offered: list[Any]) -> None:
     if name and name not in offered:
-        raise Refused(f"tool_choice names {show(name)}, which is not one of the tools.")
+        raise Refused(
+            N_("tool_choice names {value}, which is not one of the tools.").format(value=show(name))
+        )
 
 
 def expect(value: Any, kind: type[T], where: str) -> T:
     if type(value) is not kind:
-        raise Refused(f"{where} must be {_KINDS[kind]}, not {show(value)}.")
+        raise Refused(
+            N_("{where} must be {kind}, not {value}.").format(
+                where=where, kind=_KINDS[kind], value=show(value)
+            )
+        )
     return value
 
 
 def field(owner: Json, name: str, kind: type[T], where: str = "") -> T:
     if name not in owner:
-        raise Refused(f'{where or "it"} needs "{name}".')
+        raise Refused(
+            N_('{where} needs "{name}".').format(where=where, name=name)
+            if where
+            else N_('it needs "{name}".').format(name=name)
+        )
     return expect(owner[name], kind, f"{where}.{name}" if where else name)
 
 
@@ -96,4 +111,4 @@ def _finite(text: str) -> float:
 
 
 def _too_deep() -> NoReturn:
-    raise Refused(f"it is nested more than {DEEPEST} levels deep.") from None
+    raise Refused(N_("it is nested more than {limit} levels deep.").format(limit=DEEPEST)) from None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from dojo.grader.language import N_
 from dojo.grader.standins.conversation import Reply, Request, Use
 from dojo.grader.standins.protocol import Message, name_of
 from dojo.grader.standins.showing import show
@@ -43,15 +44,21 @@ class Responses(Api):
     name = "responses"
     path = "/responses"
     wording: ClassVar = {
-        "unanswered-call": "each function_call item needs a function_call_output item with its "
-        "call_id.",
-        "missing-call-id": "each function_call_output item needs the call_id of a function_call "
-        "that has no output yet.",
-        "missing-assistant-message": "a function_call_output item needs its function_call item "
-        "earlier in the input. Add response.output to the input, or pass previous_response_id.",
-        "content-not-text": "content and output must each be a string or a list of parts.",
-        "reasoning-dropped": "a function_call item must come back with the reasoning item that "
-        "came before it.",
+        "unanswered-call": N_(
+            "each function_call item needs a function_call_output item with its call_id."
+        ),
+        "missing-call-id": N_(
+            "each function_call_output item needs the call_id of a function_call that "
+            "has no output yet."
+        ),
+        "missing-assistant-message": N_(
+            "a function_call_output item needs its function_call item earlier in the "
+            "input. Add response.output to the input, or pass previous_response_id."
+        ),
+        "content-not-text": N_("content and output must each be a string or a list of parts."),
+        "reasoning-dropped": N_(
+            "a function_call item must come back with the reasoning item that came before it."
+        ),
     }
 
     def __init__(self) -> None:
@@ -63,7 +70,7 @@ class Responses(Api):
         if instructions := optional(sent, "instructions", str):
             messages.insert(0, {"role": "system", "content": instructions})
         if not messages:
-            raise Refused("input must be a string, or a list with at least one message.")
+            raise Refused(N_("input must be a string, or a list with at least one message."))
         return present(
             model=field(sent, "model", str),
             messages=messages,
@@ -112,12 +119,14 @@ class Responses(Api):
     def _input(self, sent: Json) -> list[Json]:
         """Every item of the conversation, with those that the request only refers to."""
         if sent.get("conversation"):
-            raise Refused("this model keeps no conversations. Pass previous_response_id instead.")
+            raise Refused(
+                N_("this model keeps no conversations. Pass previous_response_id instead.")
+            )
         previous = optional(sent, "previous_response_id", str)
         if previous and previous not in self._conversations:
-            raise Refused(f"no stored response has the id {show(previous)}.")
+            raise Refused(N_("no stored response has the id {value}.").format(value=show(previous)))
         if "messages" in sent:
-            raise Refused('the Responses API takes "input", not "messages".')
+            raise Refused(N_('the Responses API takes "input", not "messages".'))
         given = sent.get("input")
         listed = [{"role": "user", "content": given}] if isinstance(given, str) else given
         items = list(self._conversations.get(previous, ()))
@@ -126,7 +135,11 @@ class Responses(Api):
             if item.get("type") == "item_reference" or item.keys() == {"id"}:
                 # Once each, or a short request could stand for a huge one.
                 if (id := field(item, "id", str, where)) not in self._items or id in referred:
-                    raise Refused(f"{where} refers to {show(id)}, which is unknown or repeated.")
+                    raise Refused(
+                        N_("{where} refers to {value}, which is unknown or repeated.").format(
+                            where=where, value=show(id)
+                        )
+                    )
                 referred.add(id)
                 item = self._items[id]
             items.append(item)
@@ -167,7 +180,11 @@ class Responses(Api):
                     turn["content"] = turn["content"] or None
                     waiting[use.id] = groups[-1]
             elif kind == "function":
-                raise Refused(f'{where} has the type "function". A call is a "function_call".')
+                raise Refused(
+                    N_('{where} has the type "function". A call is a "function_call".').format(
+                        where=where
+                    )
+                )
         return [message for group in groups for message in group]
 
     def _thoughts(self) -> dict[str, str]:
@@ -178,11 +195,17 @@ class Responses(Api):
 def _role(item: Json, where: str) -> str:
     if (role := field(item, "role", str, where)) not in _ROLES:
         raise Refused(
-            f'{where}.role must be "system", "developer", "user" or "assistant", not {show(role)}. '
-            'A tool\'s result is an item of the type "function_call_output".'
+            N_(
+                '{where}.role must be "system", "developer", "user" or "assistant", not '
+                '{value}. A tool\'s result is an item of the type "function_call_output".'
+            ).format(where=where, value=show(role))
         )
     if item.get("tool_calls"):
-        raise Refused(f'{where} has "tool_calls". Here each call is a "function_call" item.')
+        raise Refused(
+            N_('{where} has "tool_calls". Here each call is a "function_call" item.').format(
+                where=where
+            )
+        )
     return role
 
 
@@ -206,8 +229,10 @@ def _part(where: str, part: Json) -> Json:
     if kind == "input_audio":
         return part
     raise Refused(
-        f'{where}.type must be "input_text", "input_image", "input_file" or "output_text", not '
-        f"{show(kind)}."
+        N_(
+            '{where}.type must be "input_text", "input_image", "input_file" or '
+            '"output_text", not {value}.'
+        ).format(where=where, value=show(kind))
     )
 
 

@@ -13,7 +13,6 @@ from dojo.grader.quest.translations import (
     read_phrases,
     translation_problems,
 )
-from dojo.grader.report.common_mistakes import COMMON_MISTAKES, common_mistake_phrases
 
 PHRASES = """format = 1
 english = "HASH"
@@ -62,7 +61,6 @@ def test_saving_on_windows_does_not_outdate_a_translation(tmp_path):
     [
         ("lesson.md", "a number", "an int", ("lesson.th.md", 1, "out of date")),
         ("quest.toml", "One.", "First.", ("quest.th.toml", 2, "out of date")),
-        ("hidden/test_double.py", "becomes ten", "gives 10", ("quest.th.toml", 7, "No check says")),
         ("quest.th.toml", ', "สอง"]', "]", ("quest.th.toml", 4, "hints must have")),
         ("quest.th.toml", "title =", "titel =", ("quest.th.toml", 3, "titel")),
         ("quest.th.toml", "[checks]", "[checks", ("quest.th.toml", 5, "not valid TOML")),
@@ -132,9 +130,6 @@ def test_quest_63_is_wholly_translated_with_the_same_code(lang, mark):
 
     assert translation_problems(quest) == []
     assert mark in lesson
-    assert not any(
-        common_mistake_phrases(lang)[hint].isascii() for _, hint in COMMON_MISTAKES.values()
-    )
     assert blocks(lesson) == blocks(read_lesson(quest))
     assert read_phrases(quest, lang).keys() >= {
         manifest.title,

@@ -34,6 +34,7 @@ from dojo.grader.judge.shared.messages import (
     Run,
 )
 from dojo.grader.judge.skips import is_the_authors
+from dojo.grader.language import N_
 from dojo.grader.processes.launch import module_names
 from dojo.grader.processes.student import libraries
 from dojo.grader.processes.student.caught import NOTES
@@ -163,7 +164,7 @@ class Runner:
         summary = valid_text("".join(traceback.format_exception_only(error)).strip())
         problem = self._modules.explain(error) or Problem(
             "crash-on-load",
-            f"The checks could not be set up with your code: {summary}",
+            N_("The checks could not be set up with your code: {error}").format(error=summary),
             lines_behind(error, self._modules.files),
         )
         where = [f"hidden/{f}:{line}: " for f, line, _ in lines_behind(error, self._modules.checks)]
@@ -217,7 +218,9 @@ class Runner:
         elif bad:
             outcome = outcome_of_report(self._outline, bad[0])
         else:
-            outcome = Outcome(plain_check(self._outline, "failed", "This check gave no result."))
+            outcome = Outcome(
+                plain_check(self._outline, "failed", N_("This check gave no result."))
+            )
         outcome.check.earned = self._stage.earned
         outcome.log = valid_text(bad[0].caplog) if bad else ""
         outcome.used_student = self._calls.used_student or self._modules.was_used

@@ -11,8 +11,10 @@ from typing import Any
 
 import pytest
 
-EQUALS_ANYTHING = "Your code gave an object that claims to equal anything. Give the real value."
-CUT_SHORT = "Your code ended this check before it was finished."
+from dojo.grader.language import N_
+
+EQUALS_ANYTHING = N_("Your code gave an object that claims to equal anything. Give the real value.")
+CUT_SHORT = N_("Your code ended this check before it was finished.")
 
 
 def equals_anything(frame: FrameType) -> bool:

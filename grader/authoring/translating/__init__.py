@@ -1,0 +1,1 @@
+"""What a translation of a quest needs, and what it still lacks."""
