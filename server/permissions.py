@@ -101,6 +101,7 @@ ALLOWED = {
     "web.teacher.reissue": TEACHER,
     "web.teacher.replace_unused_codes": TEACHER,
     "web.teacher.revoke": TEACHER,
+    "web.teacher.confirm_student": TEACHER,
     "web.teacher.translate_slips": TEACHER,
     "web.teacher.joining_link": TEACHER,
     "web.teacher.open_joining": TEACHER,

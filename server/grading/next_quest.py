@@ -4,12 +4,12 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from dojo.server.courses.terms import DAY
 from dojo.server.grading.student_view import Offer
 from dojo.server.people.students import Student
-from dojo.server.store.schema import submissions
+from dojo.server.store.schema import drafts, submissions
 from dojo.server.store.scope import Scope
 
 _SOON = 7 * DAY
@@ -24,7 +24,15 @@ def ungraded_work(scope: Scope, student: Student) -> dict[str, str]:
     return {row.quest_id: row.state for row in scope.rows(theirs.order_by(work.state.desc()))}
 
 
-def next_quest(offers: Sequence[Offer], ungraded: Mapping[str, str]) -> Offer | None:
+def drafted_at(scope: Scope, student: Student) -> dict[str, float]:
+    """When each quest's draft was last saved."""
+    theirs = select(drafts.c.quest_id, func.max(drafts.c.saved_at).label("at")).where(
+        scope.covers(drafts), drafts.c.student_id == student.id
+    )
+    return {row.quest_id: row.at for row in scope.rows(theirs.group_by(drafts.c.quest_id))}
+
+
+def next_quest(offers: Sequence[Offer], ungraded: Mapping[str, str], drafted: Mapping[str, float]) -> Offer | None:
     """What is due within a week, or else the quest last worked on, or else the first one ready."""
     now = time.time()
     left = {one.quest.id: one for one in offers if one.state == "open" and not _is_done(one)}
@@ -33,7 +41,7 @@ def next_quest(offers: Sequence[Offer], ungraded: Mapping[str, str]) -> Offer | 
         ends = (offer.grade.terms.deadline, offer.grade.terms.closes_at)
         due = min((end for end in ends if end and now < end < now + _SOON), default=math.inf)
         must_wait = any(other in left for other in offer.quest.prerequisites)
-        return due, -(offer.grade.latest_at or 0), must_wait
+        return due, -max(offer.grade.latest_at or 0, drafted.get(offer.quest.id, 0)), must_wait
 
     doable = [offer for id, offer in left.items() if ungraded.get(id) != "queued"]
     return min(doable, key=rank, default=None)

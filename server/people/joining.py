@@ -14,7 +14,7 @@ from dojo.server.people.codes import new_code, plain_code
 from dojo.server.people.rates import EachMinute
 from dojo.server.people.roster import MAX_FIELD_LENGTH, RosterRow, plain_address, problem_with
 from dojo.server.people.roster_table import tidy
-from dojo.server.people.students import UPDATE_STUDENT, enrol, students_of
+from dojo.server.people.students import UPDATE_STUDENT, enrol, student_in, students_of
 from dojo.server.store.database import Database
 from dojo.server.store.schema import enrolments, join_links
 from dojo.server.store.scope import Actor, Scope
@@ -116,6 +116,21 @@ def join(db: Database, key: str, name: str, email: str, address: str, recent: Ea
         [number] = enrol(connection, scope, [(details, code)])
         connection.execute(UPDATE_STUDENT, {"student": number, "claimed_email": row.email})
     return code
+
+
+def confirm(scope: Scope, student_id: int) -> None:
+    """Note that a teacher knows a joiner to be who they say."""
+    with scope.write(alone=True) as connection:
+        student = student_in(connection, scope, student_id)
+        if student.claimed_email and not student.email:
+            raise Refused(
+                "conflict",
+                f"{student.name} gave {student.claimed_email}, which another student had already.",
+                "If the two are one person, merge them. If not, give this one their own address.",
+            )
+        if student.claimed_email:
+            connection.execute(UPDATE_STUDENT, {"student": student_id, "claimed_email": ""})
+            scope.record(connection, "Confirmed as who they say.", student_ids=[student_id])
 
 
 def _link_in(connection: Connection, scope: Scope) -> JoinLink | None:

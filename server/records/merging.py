@@ -137,7 +137,9 @@ def _join_enrolments(
         UPDATE_STUDENT,
         detail_columns(details)
         | code
-        | {"student": kept.id, "dropped": kept.dropped and twin.dropped},
+        | {"student": kept.id, "dropped": kept.dropped and twin.dropped}
+        # A joiner who is merged with someone whom the teacher added is confirmed by that.
+        | {"claimed_email": twin.claimed_email and kept.claimed_email},
     )
     delete_unenrolled_users(connection)
 

@@ -121,7 +121,7 @@ def _admit_form() -> Response | None:
     else:
         request.max_content_length = MAX_FORM_BYTES
     is_ours = _is_from_this_browser()
-    if not is_ours and request.endpoint == "web.use_code" and (there := _signed_in_already()):
+    if not is_ours and (there := _after_a_first_click()):
         return there
     form = once.sent_form() if g.staff or request.endpoint in _ACT_ONCE else None
     while form:
@@ -151,12 +151,15 @@ def _may_act() -> bool:
     return bool(g.holder)
 
 
-def _signed_in_already() -> Response | None:
-    """The first of two clicks on Sign in ends the form that the second one sends."""
-    owner = accounts.owner_of(site().db, request.form.get("code", ""))
-    for one in g.sign_ins:
-        if one.holder.person.id == owner:
-            return _arrive(one.holder, request.form.get("next", ""))
+def _after_a_first_click() -> Response | None:
+    """The first of two clicks on Sign in or Sign out ends the form that the second one sends."""
+    if request.endpoint == "web.sign_out" and not g.sign_ins:
+        return go("sign_in")
+    if request.endpoint == "web.use_code":
+        owner = accounts.owner_of(site().db, request.form.get("code", ""))
+        for one in g.sign_ins:
+            if one.holder.person.id == owner:
+                return _arrive(one.holder, request.form.get("next", ""))
     return None
 
 

@@ -9,6 +9,7 @@ from dojo.server.web import forms
 from dojo.server.web.access import as_a_visitor_to, begin_session, blueprint, identify, teacher
 from dojo.server.web.addresses import go
 from dojo.server.web.rendering import show
+from dojo.server.web.roster_pages import student
 
 
 @teacher.get("/students/joining")
@@ -43,6 +44,14 @@ def close_joining() -> Response:
     joining.close_link(scope())
     flash("The link is closed. Those who joined by it stay in the class.")
     return go("teacher.joining_link")
+
+
+@teacher.post("/students/<int:student_id>/confirm")
+@forms.form_on(student)
+def confirm_student(student_id: int) -> Response:
+    joining.confirm(scope(), student_id)
+    flash("They are confirmed.")
+    return go("teacher.student", student_id=student_id)
 
 
 def _places() -> float | None:

@@ -8,6 +8,7 @@ from dojo.server.courses.quests import ClassQuest
 from dojo.server.errors import Refused
 from dojo.server.gradebook import grades
 from dojo.server.grading import submissions
+from dojo.server.grading.next_quest import ungraded_work
 from dojo.server.people import accounts, students
 from dojo.server.people.changes import changes_to
 from dojo.server.people.students import Student
@@ -56,6 +57,7 @@ def student(student_id: int) -> str:
         page=submissions.list_submissions(
             scope(), student_id=found.id, page=forms.page_number(), size=RECENT
         ),
+        ungraded=ungraded_work(scope(), found),
         changes=changes_to(scope(), found.id),
     )
 

@@ -4,7 +4,7 @@ from dojo.grader import track_quests
 from dojo.server.courses import quests
 from dojo.server.grading import certificates, student_view, submissions
 from dojo.server.grading.feedback import released_feedback
-from dojo.server.grading.next_quest import next_quest, ungraded_work
+from dojo.server.grading.next_quest import drafted_at, next_quest, ungraded_work
 from dojo.server.grading.wording import marks_in_words, verdict_in_words
 from dojo.server.site import me, scope, site
 from dojo.server.web import forms
@@ -20,14 +20,15 @@ RECENT = 5
 @student.get("/progress")
 def progress() -> str:
     offers = student_view.offers_to(scope(), me())
-    ungraded = ungraded_work(scope(), me())
+    ungraded, drafted = ungraded_work(scope(), me()), drafted_at(scope(), me())
     passed = certificates.passed_in_tracks(scope(), me())
     offered = {offer.quest.id for offer in offers}
     return show(
         "student/progress",
         offers=offers,
         ungraded=ungraded,
-        up_next=next_quest(offers, ungraded),
+        drafted=drafted,
+        up_next=next_quest(offers, ungraded, drafted),
         tracks={
             track: (len(done), len(ids))
             for track, done in passed.items()

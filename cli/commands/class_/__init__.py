@@ -4,6 +4,7 @@ from dojo.cli.commands.class_ import (
     backup,
     changes,
     comment,
+    confirm,
     course,
     drop,
     edit,
@@ -42,6 +43,7 @@ from dojo.cli.commands.class_ import (
     commands=[
         import_.command,
         joining.command,
+        confirm.command,
         students.command,
         edit.command,
         drop.drop,

@@ -18,7 +18,8 @@ from dojo.server.app import create_app
 from dojo.server.courses import quests
 from dojo.server.courses.publishing import publish
 from dojo.server.grading import regrades
-from dojo.server.people import accounts, staff
+from dojo.server.people import accounts, joining, staff, students
+from dojo.server.people.rates import EachMinute
 from dojo.server.site import Site
 from dojo.server.store.schema import changes, metadata, submissions
 
@@ -110,6 +111,8 @@ def change_the_course(use, scope):
     assert use("/settings", "make_link")
     assert use("/students/joining", "open_joining", {"places": "30"}, older={})
     use("/students/joining", "change_places", {"places": "40"}, older={})
+    joining.join(scope.db, joining.link_of(scope).key, "Jo", "jo@example.edu", "", EachMinute())
+    use(f"/students/{students.find_student(scope, 'jo@example.edu').id}", "confirm_student")
     use("/students/joining", "close_joining")
     assert use("/staff", "invite", {"name": "Kim", "role": "teacher"})
     kim = f"/staff/{staff.find_staff(scope, 'Kim').id}"

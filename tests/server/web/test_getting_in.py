@@ -14,6 +14,7 @@ from dojo.server.courses.course import get_course
 from dojo.server.courses.terms import DAY
 from dojo.server.errors import Refused
 from dojo.server.gradebook import grades
+from dojo.server.grading import drafts
 from dojo.server.people import accounts, joining, students
 from dojo.server.people.admission import ALL, Admission
 from dojo.server.people.rates import EachMinute
@@ -71,6 +72,8 @@ def test_signing_in_returns_to_the_page_even_after_a_wrong_code_and_two_clicks(r
     for _ in range(2):
         arrived = visitor.send(*form).response.request
         assert (visitor.status, arrived.full_path) == (200, "/c/main/submissions?page=2")
+    form = visitor.filled("Sign out")
+    assert [visitor.send(*form).texts("h1") for _ in range(2)] == [["Sign in"]] * 2
     teacher = room.visitor().open("/teacher/gradebook")
     teacher.open(accounts.new_teacher_link(room.scope)).press("Sign in")
     assert teacher.response.request.path == "/c/main/teacher/gradebook"
@@ -104,6 +107,9 @@ def test_the_home_page_leads_with_what_to_do_and_knows_of_queued_work(room):
     assert leads_to() == second
     queued = visitor.texts(".roomy li")[2]
     assert "Waiting to be graded" in queued and "Not started" not in queued
+    assert "In the queue" in room.teacher().open(f"/teacher/students/{student.id}").texts(".links li")[2]
+    drafts.save(room.scope, student, quests.get_quest(room.scope, first), {"problem.py": ADDS}, "")
+    assert leads_to() == first and "Draft saved" in visitor.texts(".roomy li")[0]
     for quest in (first, second):
         room.submit(student, quest, RIGHT)
     assert visitor.open("/").texts(".next") == ["You have passed every quest."]
@@ -168,6 +174,12 @@ def test_a_joiner_neither_becomes_nor_hears_of_a_student_with_those_details(room
     assert log_in(room, known.code).json["student"]["id"] == known.id
     roster = room.teacher().open(f"/teacher/students?q={known.name}").text
     assert (roster.count("Joined by link"), roster.count("another student had")) == (2, 1)
+    page = room.teacher().open(f"/teacher/students/{who['id']}")
+    assert "Joined by link" not in page.press("Confirm who they are").text
+    clashing = who["id"] - 1
+    with pytest.raises(Refused, match="another student had"):
+        joining.confirm(room.scope, clashing)
+    assert not merge_students(room.scope, known.id, clashing).claimed_email
 
 
 def test_a_roster_takes_a_joiner_for_its_student_only_when_the_teacher_says_so(room, link):
