@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from dojo.grader import TRACKS, _, track_quests
-from dojo.server.courses.quests import list_quests
+from dojo.server.courses.quests import ClassQuest, list_quests
 from dojo.server.errors import Refused
 from dojo.server.grading.student_view import Offer, offers_to
 from dojo.server.people.students import Student, get_student, lock_student
@@ -23,7 +23,7 @@ class Certificate:
     course_id: int
     student: Student
     track: str
-    titles: list[str]  # of its quests
+    quests: list[ClassQuest]
     finished_at: float
 
 
@@ -51,8 +51,7 @@ def certificate_of(scope: Scope, student: Student, track: str) -> Certificate | 
     )
     # A quest's last new best is its first pass.
     finished_at = max(row.bests[-1][0] for row in scope.rows(theirs))
-    titles = [one.quest.title for one in passed]
-    return Certificate(scope.course_id, student, track, titles, finished_at)
+    return Certificate(scope.course_id, student, track, [one.quest for one in passed], finished_at)
 
 
 def proof_of(scope: Scope, student: Student, track: str) -> str | None:

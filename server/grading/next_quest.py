@@ -32,7 +32,9 @@ def drafted_at(scope: Scope, student: Student) -> dict[str, float]:
     return {row.quest_id: row.at for row in scope.rows(theirs.group_by(drafts.c.quest_id))}
 
 
-def next_quest(offers: Sequence[Offer], ungraded: Mapping[str, str], drafted: Mapping[str, float]) -> Offer | None:
+def next_quest(
+    offers: Sequence[Offer], ungraded: Mapping[str, str], drafted: Mapping[str, float]
+) -> Offer | None:
     """What is due within a week, or else the quest last worked on, or else the first one ready."""
     now = time.time()
     left = {one.quest.id: one for one in offers if one.state == "open" and not _is_done(one)}

@@ -13,10 +13,12 @@ from dojo.server.web.rendering import show
 
 @student.get("/certificates/<track>")
 def certificate(track: str) -> str:
+    found = certificates.certificate_of(scope(), me(), track)
     return show(
         "student/certificate",
         track=track,
-        certificate=certificates.certificate_of(scope(), me(), track),
+        certificate=found,
+        quests=found and found.quests,
         proof=certificates.proof_of(scope(), me(), track),
     )
 
@@ -38,4 +40,4 @@ def withdraw_certificate(track: str) -> Response:
 def verify(proof: str) -> str:
     found = certificates.verified(site().db, proof)
     as_a_visitor_to(found.course_id)
-    return show("verify", certificate=found, proof=proof)
+    return show("verify", certificate=found, quests=found.quests, proof=proof)

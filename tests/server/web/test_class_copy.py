@@ -15,8 +15,9 @@ from classes import Caller, Server
 from support import CORPUS, QUESTS, ROOT, Dojo
 
 from dojo.grader import TRACKS, track_quests
+from dojo.grader.quest import wheel as building
 from dojo.grader.quest.folder import PRIVATE_FOLDERS
-from dojo.server.courses import quests, student_wheel
+from dojo.server.courses import quests
 
 QUEST = "quest-63-agent-loop"
 
@@ -27,8 +28,8 @@ def test_no_answer_is_in_it_even_from_a_checkout_with_private_files(tmp_path, mo
     for name in ("secret/test_exam.py", "answers.txt", ".env"):
         (bundled / QUEST / name).parent.mkdir(exist_ok=True)
         (bundled / QUEST / name).write_text("PRIVATE = 31337\n")
-    monkeypatch.setattr(student_wheel, "BUNDLED", bundled)
-    with zipfile.ZipFile(io.BytesIO(student_wheel._build.__wrapped__().content)) as wheel:
+    monkeypatch.setattr(building, "BUNDLED", bundled)
+    with zipfile.ZipFile(io.BytesIO(building._build.__wrapped__().content)) as wheel:
         files = {name: wheel.read(name) for name in wheel.namelist()}
 
     shipped = {name.split("/")[2] for name in files if name.endswith("/quest.toml")}

@@ -107,8 +107,13 @@ def test_the_home_page_leads_with_what_to_do_and_knows_of_queued_work(room):
     assert leads_to() == second
     queued = visitor.texts(".roomy li")[2]
     assert "Waiting to be graded" in queued and "Not started" not in queued
-    assert "In the queue" in room.teacher().open(f"/teacher/students/{student.id}").texts(".links li")[2]
-    drafts.save(room.scope, student, quests.get_quest(room.scope, first), {"problem.py": ADDS}, "")
+    assert (
+        "In the queue"
+        in room.teacher().open(f"/teacher/students/{student.id}").texts(".links li")[2]
+    )
+    opened = room.scope, student, quests.get_quest(room.scope, first)
+    was = drafts.load(*opened).revision
+    drafts.save(*opened, {"problem.py": ADDS}, was)
     assert leads_to() == first and "Draft saved" in visitor.texts(".roomy li")[0]
     for quest in (first, second):
         room.submit(student, quest, RIGHT)
