@@ -8,16 +8,15 @@ import os
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from select import POLLIN, poll
 from typing import Any, NoReturn
 
-import msgpack
-
-from dojo.grader.boundary.channel import Channel, Closed
-from dojo.grader.processes.monitor import answer_the_judge
+from dojo.grader.boundary.channel import Channel, unpack
+from dojo.grader.processes.monitor import monitoring
 from dojo.grader.processes.scratch import remove_folder
 from dojo.grader.processes.student.runtime import run_student
 from dojo.grader.processes.student.setup import Setup
@@ -31,22 +30,21 @@ _PRELOAD = ("copy", "dataclasses", "json", "random", "re")
 _LONGEST_REQUEST = 200_000
 
 
-def pack(request: Any) -> bytes:
-    return bytes(msgpack.packb(request, unicode_errors="surrogatepass"))
-
-
-def fork_on_request(control: socket.socket, private: Channel) -> NoReturn:
+def fork_on_request(control: socket.socket, questions: socket.socket, private: Channel) -> NoReturn:
     """The first request is the Setup and the scratch folder. Each later one starts a process."""
-    scratch = ""
+    scratch, stack = "", ExitStack()
     try:
         # A signal for the terminal's processes must not cut the cleaning up short.
         os.setsid()
+        stack.enter_context(monitoring(questions, control, private))
         for module in _PRELOAD:
             import_module(module)
         (fields, scratch), _ = _receive(control)
         setup = Setup(*fields)
         if setup.runner:
-            import_module(setup.runner)
+            runner = import_module(setup.runner)
+            if not setup.once:
+                runner.warm_up()
         confinement = None if unavailable_reason() else Confinement(setup.hidden)
         other_user = OtherUser(uid, setup.hidden) if (uid := student_uid()) else None
         serve = partial(_serve, control, private, setup, confinement or other_user)
@@ -54,6 +52,7 @@ def fork_on_request(control: socket.socket, private: Channel) -> NoReturn:
             _serve_warm(setup, scratch, serve)
         serve()
     finally:
+        stack.close()
         if scratch:
             remove_folder(Path(scratch))
         os._exit(0)
@@ -80,72 +79,55 @@ def _serve(
     setup: Setup,
     confinement: Confinement | OtherUser | None,
 ) -> None:
+    """Start a process on each request, and end it when the judge hangs up on its leash."""
     gc.freeze()
     gc.enable()
     server = os.getpid()
-    # The kernel then reaps the keepers.
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    students: dict[int, int] = {}  # by their leashes
+    news = poll()
+    news.register(control, POLLIN)
     try:
         while True:
-            (folder, cores), (incoming, outgoing, watched) = _receive(control)
+            ready = news.poll()[-1][0]
+            if ready in students:
+                news.unregister(ready)
+                _end(students.pop(ready), ready)
+                continue
+            (folder, cores), (incoming, outgoing, leash) = _receive(control)
             with suppress(OSError):
                 os.sched_setaffinity(0, cores)
-            if not os.fork():
+            if not (child := os.fork()):
                 try:
                     control.close()
                     private.close()
+                    for descriptor in (leash, *students):
+                        os.close(descriptor)
                     end_with_forking_parent(server)
-                    _keep(setup, folder, incoming, outgoing, watched, confinement)
+                    run_student(setup, folder, incoming, outgoing, confinement)
                 finally:
                     os._exit(0)
-            for descriptor in (incoming, outgoing, watched):
-                os.close(descriptor)
+            os.close(incoming)
+            os.close(outgoing)
+            students[leash] = child
+            news.register(leash, POLLIN)
     finally:
-        # With SIGCHLD ignored, this waits for all of them.
-        with suppress(ChildProcessError):
-            os.wait()
+        for leash, child in students.items():
+            _end(child, leash)
 
 
 def _receive(control: socket.socket) -> tuple[Any, list[int]]:
     request, descriptors, _, _ = socket.recv_fds(control, _LONGEST_REQUEST, 3)
     if not request:
         raise EOFError
-    return msgpack.unpackb(request, unicode_errors="surrogatepass"), descriptors
+    return unpack(request), descriptors
 
 
-def _keep(
-    setup: Setup,
-    folder: str,
-    incoming: int,
-    outgoing: int,
-    watched: int,
-    confinement: Confinement | OtherUser | None,
-) -> None:
-    """A keeper starts one student process, measures it and ends it.
-
-    It is a fork, so that a program can run beside the process that a check calls, and so that the
-    names of this student's files are not in the next one's memory.
-    """
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    keeper = os.getpid()
-    if not (child := os.fork()):
-        os.close(watched)
-        end_with_forking_parent(keeper)
-        run_student(setup, folder, incoming, outgoing, confinement)
-    os.close(incoming)
-    os.close(outgoing)
-    judge = Channel(watched, watched)
-    try:
-        with suppress(Closed):
-            answer_the_judge(judge, child, folder)
-    finally:
-        for kill in (os.killpg, os.kill):
-            with suppress(ProcessLookupError):
-                kill(child, signal.SIGKILL)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    # The answer to each question from now on, and to the judge's hanging up.
-    with suppress(Closed):
-        while True:
-            judge.send([status])
-            judge.receive()
-    judge.send([status])
+def _end(student: int, leash: int) -> None:
+    """Until now it was not waited for, so its id cannot have gone to another process."""
+    for kill in (os.killpg, os.kill):
+        with suppress(ProcessLookupError):
+            kill(student, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(student, 0)[1])
+    with suppress(OSError):
+        os.write(leash, b"%d" % status)
+    os.close(leash)

@@ -11,13 +11,6 @@ from dojo.grader.quest.reserved import modules_of, reserved_modules
 from dojo.grader.sandbox.model_address import ENVIRONMENT
 from dojo.grader.standins import replies
 
-# What an SDK imports only when it makes its first request.
-_HTTP = ("httpcore2", "anyio._backends._asyncio")
-_FOR_A_REQUEST = {
-    "openai": ("openai.resources.chat", "openai.resources.responses", *_HTTP),
-    "anthropic": ("anthropic.resources.messages", *_HTTP),
-}
-
 
 def module_names(files: Iterable[str]) -> list[str]:
     return [
@@ -41,6 +34,7 @@ def student_setup(quest: Quest, hide: Iterable[Path], once: bool) -> Setup:
         # Only a backstop, for a judge that has died: the watchdog acts well before it.
         cpu_seconds=int(manifest.limits.total_seconds) + 30,
         preload=[] if once else _worth_preloading(quest, packages),
+        once=once,
         environment=ENVIRONMENT if manifest.endpoint else {},
     )
 
@@ -50,7 +44,6 @@ def _worth_preloading(quest: Quest, packages: list[str]) -> list[str]:
     if not packages:
         return []
     modules = [name for name in packages if not name.startswith(("_", "pytest"))]
-    modules += [module for name in packages for module in _FOR_A_REQUEST.get(name, ())]
     if quest.manifest.endpoint:
         from dojo.grader.standins.wire.switchboard import TRANSPORT
 

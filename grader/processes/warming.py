@@ -7,6 +7,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from dojo.grader.processes.first_use import use_loaded_libraries
 from dojo.grader.processes.student.setup import Setup
 from dojo.grader.sandbox import sleeping
 from dojo.grader.sandbox.confinement import Confinement
@@ -31,6 +32,7 @@ def warm_up(setup: Setup, scratch: str) -> bool:
     try:
         for name in setup.preload:
             _import_if_there(name)
+        use_loaded_libraries()
     except BaseException:
         return False
     signal.alarm(0)

@@ -8,7 +8,7 @@ if sys.platform != "win32":
     import resource
 
 _MB = 1024 * 1024
-_OPEN_FILES = 128
+OPEN_FILES = 128
 # A thread's whole stack counts as memory, and the usual size is 8 MB.
 _THREAD_STACK = 2 * _MB
 # Addresses that are reserved and never used: malloc takes 64 MB of them for each thread.
@@ -20,7 +20,7 @@ def apply_rlimits(memory_mb: int, disk_mb: int, cpu_seconds: int) -> None:
     if sys.platform == "win32":
         return
     _lower(resource.RLIMIT_FSIZE, disk_mb * _MB)
-    _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     _lower(resource.RLIMIT_CPU, cpu_seconds)
     # numpy would start a thread for each core and reserve tens of megabytes for each.
     os.putenv("OPENBLAS_NUM_THREADS", "1")

@@ -1,4 +1,7 @@
-"""Sets pytest up for a quest's checks. Load it with `-p dojo.grader.standins.plugin`."""
+"""Sets pytest up for a quest's checks. Load it with `-p dojo.grader.standins.plugin`.
+
+PYTEST_DONT_REWRITE: it has no assertions, and a confined pytest would compile it on each start.
+"""
 
 import tomllib
 from collections.abc import Generator

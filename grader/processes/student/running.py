@@ -95,13 +95,6 @@ def exit_status(ending: BaseException | None) -> int:
     return int(ending is not None)
 
 
-def shut_down(status: int) -> None:
-    """Python's own exit, which waits for threads, runs `atexit` and flushes open files."""
-    import ctypes
-
-    ctypes.pythonapi.Py_Exit(status)
-
-
 def run_for_check(files: dict[str, str], how: str, target: str, *options: tuple[str, Any]) -> Any:
     """What a check asked of `import`, `importlib.reload` or `runpy`. It raises what they raise."""
     if how == "reload" and target in sys.modules:

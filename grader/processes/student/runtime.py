@@ -15,7 +15,7 @@ from dojo.grader.boundary import operations as op
 from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.boundary.peer import Peer
 from dojo.grader.boundary.side import Side
-from dojo.grader.processes.student import caught, libraries, loading, running
+from dojo.grader.processes.student import caught, exiting, libraries, loading, running
 from dojo.grader.processes.student.setup import CAUGHT, LIBRARIES, OUTPUT, WORK, Setup
 from dojo.grader.sandbox import sleeping
 from dojo.grader.sandbox.clocks import running_loop
@@ -206,10 +206,11 @@ class StudentPeer(Peer):
         running.take_streams(streams, merged)
         os.chdir(cwd)
         sys.path[0] = root
+        exiting.begin_program()
         ending = running.run_as_main(os.path.join(root, *file.split("/")), module, argv)
         crash = ending and running.explain_crash(ending, files, self.raised_here(ending))
         status = running.exit_status(ending)
-        self._handlers[op.END_PROGRAM] = lambda: running.shut_down(status)
+        self._handlers[op.END_PROGRAM] = lambda: exiting.end_program(status)
         return crash or None
 
     def _adjust(self, changes: tuple[tuple[Any, ...], ...]) -> Any:

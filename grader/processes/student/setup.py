@@ -18,4 +18,5 @@ class Setup(NamedTuple):
     cpu_seconds: int
     preload: list[str]  # modules to import once, before there is any student's process
     environment: dict[str, str]  # that they are imported in
+    once: bool = False  # whether only one submission will come
     runner: str = ""  # in shared mode, the module whose `serve` runs the checks in this process

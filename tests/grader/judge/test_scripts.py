@@ -27,6 +27,19 @@ if name == "late":
 if name == "copy":
     never_closed = open("out.txt", "w")
     never_closed.write(open(sys.argv[1]).read().upper())
+if name == "linger":
+    class Guest:
+        def __del__(self): print("bye")
+    guest = Guest()
+if name == "suspend":
+    def steps():
+        try: yield
+        finally: print("tidied")
+    next(half_done := steps())
+if name == "database":
+    import sqlite3
+    notes = sqlite3.connect("notes.db")
+    notes.executescript("pragma journal_mode=wal; create table t(a)")
 def shout(): return name.upper()
 if __name__ == "__main__":
     print("hello", name, *sys.argv[2:], *os.environ.get("MARK", ""))
@@ -56,6 +69,9 @@ def test_endings():
     assert run_script([3], "exit").status == 3
     assert run_script([], "vanish").status == 7
     assert run_script([], "late").stdout == "hello late\nlater\nlast\n"
+    assert run_script([], "linger").stdout == "hello linger\nbye\n"
+    assert run_script([], "suspend").stdout == "hello suspend\ntidied\n"
+    assert list(run_script([], "database").files) == ["notes.db"]
     done = run_script([], "complain")
     assert (done.status, done.stderr) == (1, "no good\n")
     lines = run_script([], "crash").stderr.splitlines()

@@ -40,7 +40,7 @@ def test_a_package_is_there_before_the_students_file_and_keeps_nothing(install, 
 
 
 def test_the_sdk_is_ready_for_its_first_request(seen):
-    expression = "{'openai.resources.chat', 'httpcore2'} <= early"
+    expression = "{'openai.resources.chat.chat', 'pydantic.main', 'httpcore2'} <= early"
 
     assert seen("openai", expression, "endpoint = true") == ["True"] * 2
 

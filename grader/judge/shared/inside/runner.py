@@ -49,6 +49,11 @@ from dojo.grader.standins.stage import CannotJudge, Stage, Stopped, set_stage
 _OWN_ERRORS = (SyntaxError, ImportError, PermissionError, pytest.UsageError, CannotJudge)
 
 
+def warm_up() -> None:
+    """In the fork server. pytest imports its own plugins only as it starts."""
+    pytest.main([*pytest_options(os.sep, stock=True), "--noconftest", "--capture=no", "--markers"])
+
+
 def serve(channel: Channel, work: str) -> None:
     judge = Judge(channel)
     while isinstance(request := judge.next_request(), Preload):
