@@ -33,7 +33,11 @@ def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666)
 
 
 def write_stored(path: Path, value: msgspec.Struct, mode: int = 0o666) -> None:
-    write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n", mode)
+    write_whole(path, stored_bytes(value), mode)
+
+
+def stored_bytes(value: msgspec.Struct) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def read_stored(path: Path, shape: type[Stored], newest: int, next_step: str) -> Stored | None:

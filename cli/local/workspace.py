@@ -11,7 +11,7 @@ import msgspec
 
 from dojo.cli import MARKER
 from dojo.cli.local.cache import open_quest
-from dojo.cli.local.files import DamagedFile, read_stored, write_stored, write_whole
+from dojo.cli.local.files import DamagedFile, read_stored, stored_bytes, write_stored, write_whole
 from dojo.cli.local.reading import read_work
 from dojo.cli.local.settings import quest_places
 from dojo.cli.local.sources.copies import keep_spare, quest_or_spare
@@ -32,7 +32,7 @@ MARKER_FORMAT = 1
 class Marker(msgspec.Struct, kw_only=True):
     format: int = MARKER_FORMAT
     quest: str
-    path: str | None = None  # of a quest that is not bundled
+    path: str | None = None  # of a quest that is not bundled; relative if it is in this folder
     written: dict[str, str] = {}  # the hash of each file as dojo wrote it
     draft: str = ""  # the revision of the class's draft that was last fetched or sent
 
@@ -118,9 +118,11 @@ class Workspace:
         return marker.written if marker else {}
 
     def _mark(self, files: Files, draft: str | None = None) -> None:
+        path, root = self.quest.path, self.root.resolve()
+        place = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
         marker = Marker(
             quest=self.quest.id,
-            path=None if _is_bundled(self.quest) else str(self.quest.path),
+            path=None if _is_bundled(self.quest) else place,
             written=self._written() | {name: _hash(content) for name, content in files.items()},
             draft=self.draft_revision() if draft is None else draft,
         )
@@ -262,7 +264,16 @@ def cd_command(folder: Path) -> str:
 
 def read_marker(folder: Path) -> Marker | None:
     next_step = _("In that folder, run dojo download with the quest's id. Your work stays.")
-    return read_stored(folder / MARKER, Marker, MARKER_FORMAT, next_step)
+    marker = read_stored(folder / MARKER, Marker, MARKER_FORMAT, next_step)
+    if marker and marker.path:
+        marker.path = str(folder.resolve() / marker.path)
+    return marker
+
+
+def new_marker(quest: Quest, path: str, files: Files) -> bytes:
+    """For a folder that holds `files`, and its own copy of the quest at `path`."""
+    written = {name: _hash(content) for name, content in files.items()}
+    return stored_bytes(Marker(quest=quest.id, path=path, written=written))
 
 
 def _sound_marker(folder: Path) -> Marker | None:

@@ -22,7 +22,7 @@ def make_report(quest: Quest, seed: int, checks: list[Check], confined: bool = F
         passed = [check for check in counted[name] if check.status == "passed"]
         most = MAX_SCORE * weight / sum(weights.values())
         # A check with no points of its own may still give a bonus.
-        points = sum(_earned(check) for check in checks if check.category == name)
+        points = sum(earned_points(check) for check in checks if check.category == name)
         earned = most * min(max(points / sum(check.points for check in counted[name]), 0), 1)
         total += earned
         categories.append(
@@ -70,7 +70,7 @@ def with_credit(check: Check, earned: object) -> Check:
     return check
 
 
-def _earned(check: Check) -> float:
+def earned_points(check: Check) -> float:
     if check.earned is not None:
         return check.earned
     return check.points if check.status == "passed" else 0

@@ -1,11 +1,12 @@
 import click
 
-from dojo.cli.commands.author import check, import_, new, preview, publish, translate
+from dojo.cli.commands.author import check, export, import_, new, preview, publish, translate
 
 
 @click.group(
     commands={
         "check": check.command,
+        "export": export.command,
         "import": import_.command,
         "new": new.command,
         "preview": preview.command,

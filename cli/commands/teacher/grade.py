@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dojo.cli.commands.options import complete_quest, json_option, seed_option
+from dojo.cli.commands.options import complete_quest, json_option, language, seed_option
 from dojo.grader import DojoError
 
 
@@ -20,6 +20,12 @@ from dojo.grader import DojoError
     type=click.Path(path_type=Path),
     metavar="FOLDER",
     help="A new or empty folder for the results. By default: grades-<quest id>",
+)
+@click.option(
+    "--gradescope",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Take PATH as one student's work, and write Gradescope's results.json to FILE.",
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.")
 @click.option(
@@ -39,6 +45,7 @@ def command(
     as_json: bool,
     seed: int | None,
     out: Path | None,
+    gradescope: Path | None,
     jobs: int | None,
     zip_encoding: str,
     unconfined: bool,
@@ -51,6 +58,12 @@ def command(
 
     Example: dojo grade 63 submissions.zip
     """
+    if gradescope:
+        if out:
+            raise click.UsageError("Use --gradescope or --out, not both.")
+        _grade_for_gradescope(quest_name, path, gradescope, as_json, seed, zip_encoding, unconfined)
+        return
+
     from contextlib import closing
 
     from dojo.cli.local.settings import resolve_quest
@@ -90,6 +103,47 @@ def command(
             f"A fault in dojo or in the quest left {summary.faults} without a score.",
             next_step=f"The others are graded. The reasons are in the error column in {folder}",
         )
+
+
+def _grade_for_gradescope(
+    quest_name: str,
+    path: Path,
+    file: Path,
+    as_json: bool,
+    seed: int | None,
+    zip_encoding: str,
+    unconfined: bool,
+) -> None:
+    from dojo.cli.commands.speaking import speak_to_the_student
+    from dojo.cli.local.settings import resolve_quest
+    from dojo.cli.screens.gradescope import Results
+    from dojo.cli.screens.layout import say
+    from dojo.grader import new_seed, student_uid
+    from dojo.grader.authoring import grade_upload
+
+    lang, results = language(), Results(file)
+    speak_to_the_student()
+    # This stays if the process is killed.
+    results.not_graded("dojo stopped early. The autograder may need more memory or time.")
+    _stop_in_order_on_signals()
+    try:
+        quest = resolve_quest(quest_name)
+        _check_arguments(path, zip_encoding)
+        if not student_uid():
+            _require_confinement(unconfined)
+        seed = new_seed() if seed is None else seed
+        result = grade_upload(quest, path, seed, zip_encoding, hide=[file])
+    except DojoError as fault:
+        results.not_graded(f"{fault.message}\n{fault.next_step}")
+        raise
+    if result.graded:
+        results.graded(quest, result.report, result.submission.note, lang)
+    else:
+        results.unusable(quest, result.submission.unusable)
+    if as_json:
+        sys.stdout.write(result.json_line)
+    else:
+        say(f"Score {result.report.score}, with seed {seed}. The result is in {file}")
 
 
 def _stop_in_order_on_signals() -> None:
