@@ -24,8 +24,11 @@ ROOT = Path(__file__).resolve().parent.parent
 CATALOGS = ROOT / "grader" / "language" / "catalogs"
 TRANSLATED = [lang for lang in LANGUAGES if lang != ENGLISH]
 
-_IN_REPORTS = ("report", "judge", "standins", "processes", "boundary", "sandbox")
-_ALSO_IN_REPORTS = "grader/quest/helpers.py"
+_IN_REPORTS = (
+    *("grader/report/", "grader/judge/", "grader/standins/", "grader/processes/"),
+    *("grader/boundary/", "grader/sandbox/", "grader/quest/helpers.py"),
+    *("templates/report.html", "templates/run.html", "templates/feedback/"),
+)
 _MARKERS = {"_": 1, "N_": 1, "ngettext": 2}  # with the number of texts that each takes
 _SOURCES = (
     *("cli/**/*.py", "grader/**/*.py", "server/**/*.py"),
@@ -44,9 +47,7 @@ def marked() -> dict[str, dict[English, str]]:
     texts: dict[str, dict[English, str]] = {domain: {} for domain in DOMAINS}
     for path in sorted(path for pattern in _SOURCES for path in ROOT.glob(pattern)):
         name = path.relative_to(ROOT)
-        is_report = (
-            name.parts[0] == "grader" and name.parts[1] in _IN_REPORTS
-        ) or name.as_posix() == _ALSO_IN_REPORTS
+        is_report = name.as_posix().startswith(_IN_REPORTS)
         for english in _in_python(path) if path.suffix == ".py" else _in_template(path):
             texts["reports" if is_report else "dojo"].setdefault(english, name.as_posix())
     for path in sorted(ROOT.glob("cli/commands/student/[a-z]*.py")):

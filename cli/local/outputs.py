@@ -74,3 +74,9 @@ class Output:
                 return not self.path.stat().st_size or self.is_earlier(file)
         except UnicodeDecodeError:
             return False
+
+
+def page_output(path: Path, kind: str, is_earlier: Callable[[TextIO], bool]) -> Output:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise DojoError(_("Give --html a name that ends in .html, so that no work is lost."))
+    return Output(path, kind, is_earlier)

@@ -70,4 +70,6 @@ def _hanging(text: str) -> Lines:
 def is_run_page(file: TextIO) -> bool:
     """Whether this is a page that `dojo run --html` saved."""
     start = file.read(100_000)
-    return ": a run</title>" in start and '<body class="report">' in start
+    is_marked = '<meta name="generator" content="dojo run">' in start
+    # Release 0.1.0 left no mark.
+    return (is_marked or ": a run</title>" in start) and '<body class="report">' in start

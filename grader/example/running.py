@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from dojo.grader.errors import DojoError
 from dojo.grader.example.request import outgoing
 from dojo.grader.judge.client import Grader
-from dojo.grader.language import N_, _, ngettext
+from dojo.grader.language import N_, _, ngettext, spoken
 from dojo.grader.quest.folder import EXAMPLE, Files, Quest
 from dojo.grader.report.model import Check, Report, Step
+from dojo.grader.report.translating import Translator, step_translator, translate_report, translator
 from dojo.grader.standins.received import reply_of
 
 _CAP_HINT = N_("Look for a loop with no way out. If the run only needs more, raise that option.")
@@ -66,18 +67,19 @@ def run_example(
     hide: Iterable[Path] = (),
     background: bool = False,
 ) -> Showing:
-    """Without a `real` model, the example's SCRIPT is played."""
+    """Without a `real` model, the example's SCRIPT is played. It is told in the spoken language."""
     if not has_example(quest):
         raise DojoError(
             _("{quest} has no example to run.").format(quest=quest.id),
             _("Run its checks with: dojo test"),
         )
-    news = _News(real, on_heading, on_step)
+    translate = translator(quest, spoken.get())
+    news = _News(real, translate, on_heading, on_step)
     example = {**caps._asdict(), "model": real.name if real else ""}
     with Grader(
         quest, hide=hide, background=background, once=True, example=example, listener=news.hear
     ) as grader:
-        report = grader.grade(files, seed=0)
+        report = translate_report(grader.grade(files, seed=0), translate)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:
         failure = replace(failure, message=news.fault.message)
@@ -93,6 +95,7 @@ class _News:
     def __init__(
         self,
         real: RealModel | None,
+        translate: Translator,
         on_heading: Callable[[str], None],
         on_step: Callable[[Step], None],
     ) -> None:
@@ -103,6 +106,7 @@ class _News:
         self.was_waiting = False  # for the model, when the time ran out
         self._left_out: set[str] = set()
         self._has_call_as_text = False
+        self._translate, self._translate_step = translate, step_translator(translate)
         self._real, self._on_heading, self._on_step = real, on_heading, on_step
 
     @property
@@ -119,10 +123,13 @@ class _News:
 
     def hear(self, kind: str, parts: list[Any]) -> str | None:
         if kind == "heading":
-            self.heading = parts[0]
+            # The example's own words, and then a line about the model.
+            about, newline, last = parts[0].rpartition("\n")
+            last = self._translate.phrasebook.read(last).text
+            self.heading = self._translate(about) + newline + last
             self._on_heading(self.heading)
         elif kind == "step":
-            self.steps.append(msgspec.json.decode(parts[0], type=Step))
+            self.steps.append(self._translate_step(msgspec.json.decode(parts[0], type=Step)))
             self._on_step(self.steps[-1])
         elif kind == "result":
             self.result = parts

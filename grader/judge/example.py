@@ -26,6 +26,7 @@ from dojo.grader.judge.real_history import real_history_faults
 from dojo.grader.judge.session import Session
 from dojo.grader.judge.student import StudentProcess
 from dojo.grader.judge.suite import Suite
+from dojo.grader.language import N_
 from dojo.grader.quest.folder import EXAMPLE, Quest
 from dojo.grader.report.live import LiveTrace
 from dojo.grader.report.outline import Outline
@@ -107,9 +108,9 @@ class ExampleSuite(Suite):
             )
         heading = inspect.getdoc(self._module) or quest.manifest.summary
         if self._model:
-            heading += f"\nThe model is {self._model}."
+            heading += "\n" + N_("The model is {name}.").format(name=self._model)
         elif "SCRIPT" in vars(self._module):
-            heading += "\nThe model is scripted: its replies were written in advance."
+            heading += "\n" + N_("The model is scripted: its replies were written in advance.")
         self._tell("heading", heading)
         # Pauses between calls are for a real model's sake.
         return [

@@ -13,6 +13,7 @@ from dojo.grader.standins.showing import show
 from dojo.grader.standins.stage import Call, Stopped
 
 MOST_STEPS = 2000
+PRINTED = N_("printed")
 _VALUE_WIDTH = 100
 
 
@@ -53,7 +54,7 @@ class LiveTrace:
         call, self._unshown = self._unshown, None
         if call:
             self._add(*(replace(step, outcome="") for step in _steps(call)))
-        self._add(*(Step(line, label="printed") for line in self._take_output().splitlines()))
+        self._add(*(Step(line, label=PRINTED) for line in self._take_output().splitlines()))
 
     def _add(self, *steps: Step) -> None:
         for step in steps:

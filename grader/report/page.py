@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files as package_files
+from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
@@ -30,6 +31,10 @@ def report_page(
     return page.render(report=report, sources=sources, student=student, note=note)
 
 
+def is_report_page(file: TextIO) -> bool:
+    return '<meta name="generator" content="dojo feedback">' in file.read(1000)
+
+
 def with_code(text: str) -> Markup:
     """A hint or a message as HTML, with what stands between backticks as code."""
     parts, done = [], 0
@@ -44,7 +49,7 @@ def _lines(content: bytes) -> list[str]:
     lines = source_text(content).split("\n") if content else []
     shown = lines[:MAX_LINES_SHOWN]
     if len(lines) > len(shown):
-        shown.append(f"... and {len(lines) - len(shown):,} more lines")
+        shown.append(_("... and {count:,} more lines").format(count=len(lines) - len(shown)))
     return shown
 
 

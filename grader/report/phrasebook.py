@@ -20,7 +20,7 @@ _MOST_LOOKUPS, _MOST_STARTS = 100, 3
 _DISTINCTIVE = 16
 _QUOTE_MARKS = re.compile(r"""\\.|"|(?:(?<!\w)|(?<=\bb))'|'(?!\w)""")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"?|(?<!\w)b?'(?:[^'\\]|\\.)*+'?|<[^<>]*+>|(?<=\w)\(.*""")
-_PROSE = re.compile(r"^\w+ [a-z]{2}|(?<![^ ])[a-z]+ [a-z]{2}")
+_PROSE = re.compile(r"^\w+ [a-z]{2}|^[a-z]{3,} \d+$|(?<![^ ])[a-z]+ [a-z]{2}")
 _EXCEPTION = re.compile(r"\w*(Error|Exception|Warning): ")
 # A placeholder for a whole sentence at either end, which a check may leave out with its space.
 _OPTIONAL = re.compile(r'^(\{\w+\}) (?=["A-Z])|(?<=\.) (\{\w+\})$')
@@ -53,8 +53,8 @@ class Phrasebook:
 
     def read(self, text: str, *, has_data: bool = False) -> Reading:
         """With `has_data`, a value may be words with no quotes, as in: returned no rows."""
-        reading = _Reader(self, wary=True).read(text)
-        if has_data and reading.unknown and (other := _Reader(self, wary=False).look_up(text)):
+        reading = _Reader(self).read(text)
+        if has_data and reading.unknown and (other := _Reader(self, data=text).look_up(text)):
             return Reading(other.text, other.known)
         return reading
 
@@ -62,8 +62,8 @@ class Phrasebook:
 class _Reader:
     """Reads one text, and remembers its parts."""
 
-    def __init__(self, book: Phrasebook, wary: bool) -> None:
-        self._book, self._wary = book, wary
+    def __init__(self, book: Phrasebook, data: str = "") -> None:
+        self._book, self._data = book, data
         self._looked_up: dict[str, Reading | None] = {}
 
     def read(self, text: str) -> Reading:
@@ -102,14 +102,18 @@ class _Reader:
                 reading
                 for phrase in fitting
                 for values in _ways_to_fill(phrase, text, strict)
-                if (reading := self._filled(phrase, values))
+                if (reading := self._filled(phrase, values, has_data=text == self._data))
             ]
             if readings:
                 return max(readings, key=lambda reading: reading.known)
         return None
 
-    def _filled(self, phrase: _Phrase, values: list[str]) -> Reading | None:
-        parts, is_doubtful = {}, self._wary and phrase.size < _DISTINCTIVE
+    def _filled(self, phrase: _Phrase, values: list[str], has_data: bool) -> Reading | None:
+        first = phrase.literals[0]
+        is_a_link = phrase.size <= len(" or ") and not first and not phrase.literals[-1]
+        if is_a_link and " " in _QUOTED.sub("_", values[0]):
+            return None
+        parts, is_doubtful = {}, phrase.size < _DISTINCTIVE and not (has_data and first)
         for name, value, before in zip(phrase.names, values, phrase.literals, strict=False):
             if _kind(name) == "error":
                 parts[name] = self.look_up(value, is_error=True) or Reading(value)

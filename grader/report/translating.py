@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from msgspec.structs import replace
 
-from dojo.grader.language import LANGUAGES, catalog_entries
+from dojo.grader.language import ENGLISH, catalog_entries, nearest_language
 from dojo.grader.quest.folder import Quest
 from dojo.grader.quest.translations import CATEGORY, Phrases, language_tag, read_phrases
+from dojo.grader.report.live import PRINTED
 from dojo.grader.report.model import Check, Report, Step
 from dojo.grader.report.phrasebook import Phrasebook, Reading
 
@@ -58,6 +59,20 @@ def translate_report(report: Report, translate: Translator) -> Report:
     )
 
 
+def step_translator(translate: Translator) -> Callable[[Step], Step]:
+    """For the steps of a live run, in order. What the student's code prints is its own."""
+    label = ""
+
+    def translated(step: Step) -> Step:
+        nonlocal label
+        label = step.label or label
+        if label == PRINTED and not step.outcome:
+            return replace(step, label=translate(step.label))
+        return _step(step, translate.phrasebook.read) if translate.phrases else step
+
+    return translated
+
+
 def left_in_english(report: Report, translate: Translator) -> set[str]:
     """The words that have no translation. A call is left out, since it may be any kind of code."""
     steps = [step for check in report.checks for step in check.trace]
@@ -68,10 +83,9 @@ def left_in_english(report: Report, translate: Translator) -> set[str]:
     return {words for reading in readings for words in reading.unknown}
 
 
-@cache
+@lru_cache(maxsize=32)
 def _dojos_phrases(lang: str) -> Phrases:
-    tag = language_tag(lang)
-    entries = catalog_entries(tag if tag in LANGUAGES else tag.partition("-")[0], "reports")
+    entries = catalog_entries(nearest_language(language_tag(lang)) or ENGLISH, "reports")
     return entries | {_as_phrase(english): _as_phrase(text) for english, text in entries.items()}
 
 

@@ -68,6 +68,9 @@ Turn = (
     | Callable[[Request], "Turn"]
 )
 
+# The catalogs need the label as a trace has it.
+_TURN = N_("turn {number}").split()[0]
+
 
 class Model:
     """Plays its turns in order, then repeats the last.
@@ -91,7 +94,7 @@ class Model:
         strict: bool = True,
         budget: int = 30,
         runaway: str = "endless-loop",
-        label: str = "turn",
+        label: str = _TURN,
         width: int = 40,
     ) -> None:
         self.requests: list[Request] = []

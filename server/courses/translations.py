@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from dojo.grader import ENGLISH, QuestFault, read_phrases, spoken
+from dojo.grader import ENGLISH, QuestFault, Translator, spoken, translator
 from dojo.server.courses.quests import ClassQuest, open_release
 from dojo.server.store.database import Database
 
@@ -12,18 +12,22 @@ from dojo.server.store.database import Database
 def translated(db: Database, cache: Path, quest: ClassQuest) -> ClassQuest:
     if spoken.get() == ENGLISH:
         return quest
-    phrases = _phrases(db, cache, quest.release_id, spoken.get())
+    translate = translator_of(db, cache, quest)
     return replace(
         quest,
-        title=phrases.get(quest.title, quest.title),
-        summary=phrases.get(quest.summary, quest.summary),
-        mistakes={name: phrases.get(title, title) for name, title in quest.mistakes.items()},
+        title=translate(quest.title),
+        summary=translate(quest.summary),
+        mistakes={name: translate(title) for name, title in quest.mistakes.items()},
     )
 
 
+def translator_of(db: Database, cache: Path, quest: ClassQuest) -> Translator:
+    return _translator(db, cache, quest.release_id, spoken.get())
+
+
 @lru_cache(maxsize=512)
-def _phrases(db: Database, cache: Path, release_id: int, lang: str) -> dict[str, str]:
+def _translator(db: Database, cache: Path, release_id: int, lang: str) -> Translator:
     try:
-        return read_phrases(open_release(db, cache, release_id), lang)
+        return translator(open_release(db, cache, release_id), lang)
     except QuestFault:  # One broken quest must not take the whole list with it.
-        return {}
+        return Translator({})

@@ -1,7 +1,8 @@
 """What a student sees: their own work, and the lessons."""
 
-from dojo.grader import track_quests
+from dojo.grader import track_quests, translate_report
 from dojo.server.courses import quests
+from dojo.server.courses.translations import translator_of
 from dojo.server.grading import certificates, student_view, submissions
 from dojo.server.grading.feedback import released_feedback
 from dojo.server.grading.next_quest import drafted_at, next_quest, ungraded_work
@@ -52,10 +53,11 @@ def history() -> str:
 def submission(receipt: str) -> str:
     work = submissions.own_submission(scope(), me(), receipt)
     verdict = student_view.verdict_on(scope(), site().cache, me(), work)
+    translate = translator_of(site().db, site().cache, verdict.offer.quest)
     theirs = {
         "work": verdict.work,
         "grade": verdict.offer.grade,
-        "report": verdict.report,
+        "report": verdict.report and translate_report(verdict.report, translate),
         "feedback": released_feedback(scope(), me().id, verdict.offer.quest),
         "notes": verdict_in_words(course(), verdict),
     }

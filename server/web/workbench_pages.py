@@ -18,11 +18,10 @@ from dojo.grader import (
     Translator,
     _,
     gather,
-    spoken,
     translate_report,
-    translator,
 )
 from dojo.server.courses.quests import ClassQuest, get_quest, open_release
+from dojo.server.courses.translations import translator_of
 from dojo.server.errors import Refused
 from dojo.server.grading import drafts, student_view, submissions
 from dojo.server.grading.submissions import Submission
@@ -67,7 +66,7 @@ def lesson(quest_id: str) -> str:
         scripts=SCRIPTS,
         most_versions=drafts.MAX_ASIDE,
         manifest=release.manifest,
-        translate=_translator(release),
+        translate=_translator(quest),
         has_example=(release.path / EXAMPLE).is_file(),
         given={
             "owner": owner_tag(quest),
@@ -115,7 +114,7 @@ def dismiss(quest_id: str) -> Answer:
 def run(quest_id: str) -> Answer:
     quest, files = _quest(quest_id), as_files(body(Work).files)
     release = _release(quest)
-    report = translate_report(site().runs.check(me(), quest, files), _translator(release))
+    report = translate_report(site().runs.check(me(), quest, files), _translator(quest))
     unused = files.keys() - gather(release, files.get) if len(files) > len(quest.files) else ()
     return {"html": _part("run", report, sorted(unused)), "crash": _crash(report)}
 
@@ -126,11 +125,10 @@ def example(quest_id: str) -> Answer:
     release = _release(quest)
     if not (release.path / EXAMPLE).is_file():
         raise Refused("not-found", _("This quest has no example."), _("Reload the page."))
-    showing, translate = site().runs.example(me(), quest, files), _translator(release)
-    report = translate_report(showing.report, translate)
+    showing = site().runs.example(me(), quest, files)
     return {
-        "html": _part("example", showing, report, translate),
-        "crash": _crash(report, showing.failure),
+        "html": _part("example", showing, showing.report),
+        "crash": _crash(showing.report, showing.failure),
     }
 
 
@@ -156,7 +154,7 @@ def verdict(receipt: str) -> Answer:
 
 def _verdict(work: Submission) -> Answer:
     told = student_view.verdict_on(scope(), site().cache, me(), work)
-    report = told.report and translate_report(told.report, _translator(_release(told.offer.quest)))
+    report = told.report and translate_report(told.report, _translator(told.offer.quest))
     notes = verdict_in_words(course(), told) if work.state == "graded" else []
     place = submissions.place_in_queue(scope(), work)
     again = url("student.verdict", receipt=work.receipt, wait=MAX_WAIT_SECONDS)
@@ -212,5 +210,5 @@ def _release(quest: ClassQuest) -> Quest:
     return open_release(site().db, site().cache, quest.release_id)
 
 
-def _translator(release: Quest) -> Translator:
-    return translator(release, spoken.get())
+def _translator(quest: ClassQuest) -> Translator:
+    return translator_of(site().db, site().cache, quest)

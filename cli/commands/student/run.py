@@ -60,16 +60,14 @@ def command(
     """
     if bool(base_url) != bool(model) or "" in (base_url, model):
         raise click.UsageError(_("Give both --base-url and --model, or neither."))
-    if html and html.suffix.lower() not in (".html", ".htm"):
-        raise click.UsageError(_("Give --html a name that ends in .html, so that no work is lost."))
 
     from dojo.cli.choosing import chosen_workspace
-    from dojo.cli.local.outputs import Output
+    from dojo.cli.local.outputs import page_output
     from dojo.cli.screens.layout import say
     from dojo.cli.screens.run import RunScreen, is_run_page
     from dojo.grader.example import KEY_VARIABLE, Caps, Endpoint, RealModel, run_example
 
-    page = Output(html, _("a run's page"), is_run_page) if html else None
+    page = page_output(html, _("a run's page"), is_run_page) if html else None
     workspace = chosen_workspace(name)
     files, real = workspace.files(), None
     if base_url and model:

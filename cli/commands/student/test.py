@@ -28,6 +28,11 @@ from dojo.grader import _
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the report as JUnit XML.",
 )
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the report and your code as a web page, to print or send.",
+)
 @click.option("--debug", is_flag=True, help="Step through your code on the first failing check.")
 def command(
     name: str | None,
@@ -35,6 +40,7 @@ def command(
     only: str | None,
     as_json: bool,
     junit: Path | None,
+    html: Path | None,
     debug: bool,
 ) -> None:
     """Grade your work on a quest.
@@ -55,6 +61,12 @@ def command(
 
     if debug and as_json:
         raise click.UsageError(_("Use --debug or --json, not both."))
+    if html:
+        from dojo.cli.local.outputs import page_output
+        from dojo.cli.screens.page import student_page
+        from dojo.grader import is_report_page
+
+        page = page_output(html, _("a report's page"), is_report_page)
     workspace = chosen_workspace(name)
     quest, files = workspace.quest, workspace.files()
     lang = language()
@@ -63,9 +75,9 @@ def command(
 
     from dojo.grader import grade, new_seed
 
-    report = grade(quest, files, new_seed() if seed is None else seed, selector)
-    remember(report)
-    report = translate_report(report, translate)
+    english = grade(quest, files, new_seed() if seed is None else seed, selector)
+    remember(english)
+    report = translate_report(english, translate)
     if as_json:
         print_json(report)
     else:
@@ -78,6 +90,10 @@ def command(
         from dojo.cli.screens.junit import write_junit
 
         write_junit(report, junit)
+    if html:
+        page.save([student_page(quest, files, english, lang, only).encode()])
+        if not as_json:
+            show([_("Saved as {html}").format(html=html)])
     if debug and report.failures and report.error is None:
         from dojo.grader import debug_check
 

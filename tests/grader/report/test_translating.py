@@ -84,12 +84,26 @@ def test_the_common_mistakes_are_translated(lang):
             "problem.py, line 2: the indentation mixes tabs and spaces.",
             "problem.py 第 2 行：缩进混用了 Tab 和空格。",
         ),
+        ('returned {"a": 1, "b": 2}', '返回 {"a": 1, "b": 2}'),
+        ("turn 2", "第 2 回合"),
         ("expected something that has no entry", "expected something that has no entry"),
         ("It was close, but no entry has this.", "It was close, but no entry has this."),
     ],
 )
 def test_words_are_translated_and_values_are_not(english, chinese):
     assert said(english) == chinese
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("returned no such table: and so on", "返回 no such table: and so on"),
+        ("SELECT 1 or 2", "SELECT 1 or 2"),
+        ("select name from items where a or b", "select name from items where a or b"),
+    ],
+)
+def test_data_in_a_step_stays_as_it_is(english, chinese):
+    assert CHINESE.phrasebook.read(english, has_data=True).text == chinese
 
 
 PIECES = [", but it should be ", "1 round", "{due}", "approved", '"', "'", "\\", "\n", ". ", "%s"]
