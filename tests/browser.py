@@ -25,7 +25,7 @@ SLOW = {"offline": False, "latency": 250, "downloadThroughput": -1, "uploadThrou
 
 
 class Browser(webdriver.Chrome):
-    def __init__(self, downloads=None, any_certificate=False):
+    def __init__(self, downloads=None, any_certificate=False, third_party_cookies=True):
         chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
         if not (chromium and driver):
             pytest.skip("needs chromium and chromedriver")
@@ -35,8 +35,10 @@ class Browser(webdriver.Chrome):
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0
         for flag in [*FLAGS, "--no-sandbox"] if as_root else FLAGS:
             options.add_argument(flag)
-        if downloads:
-            options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        prefs = {"download.default_directory": str(downloads)} if downloads else {}
+        if not third_party_cookies:
+            prefs |= {"profile.cookie_controls_mode": 1, "profile.block_third_party_cookies": True}
+        options.add_experimental_option("prefs", prefs)
         options.accept_insecure_certs = any_certificate
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         super().__init__(options, webdriver.ChromeService(driver))

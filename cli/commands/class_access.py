@@ -22,6 +22,7 @@ _MODULES = {
         "flask",
         "openpyxl",
         "prometheus_client",
+        "pylti1p3",
         "sqlalchemy",
         "tzlocal",
     ),

@@ -142,6 +142,11 @@ def solutions_for(scope: Scope, cache: Path, student: Student, quest: ClassQuest
     return Solutions(files, found.notes, dict(zip(found.others, others, strict=True)))
 
 
+def score_shown(grade: Grade, now: float) -> float | None:
+    """What a student may be told elsewhere, as in their course site's gradebook."""
+    return (_held_back(grade) if grade.terms.holds_results(now) else grade).score
+
+
 def _held_back(grade: Grade) -> Grade:
     """It names what may be shown, so that a field that is added to a grade stays out."""
     set_by_staff = grade.override is not None

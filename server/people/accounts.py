@@ -114,9 +114,7 @@ def sign_in_student(
         with db.write() as connection:
             # Asked again under a lock, so that no token outlives a code that is being revoked.
             if row := connection.execute(owner.with_for_update(key_share=True)).first():
-                theirs = select(tokens.c.hash).where(tokens.c.enrolment_id == row.id)
-                oldest = theirs.order_by(tokens.c.expires_at.desc()).offset(TOKENS_A_STUDENT - 1)
-                connection.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
+                _make_room(connection, row.id)
                 connection.execute(UPDATE_STUDENT, {"student": row.id, "code_unused": False})
                 return to_student(row), _issue(connection, "student", row.id)
     if reason := _why_it_stopped(db, code):
@@ -269,6 +267,24 @@ def sign_in_teacher(db: Database, secret: str, address: str, tries: WrongTries) 
     )
 
 
+def sign_in_vouched(db: Database, enrolment_id: int) -> str | None:
+    """A token for someone whom their course site has named, unless they are shut out."""
+    is_staff = enrolments.c.role != "student"
+    query = select(is_staff).where(
+        enrolments.c.id == enrolment_id,
+        ~enrolments.c.dropped,
+        is_staff | enrolments.c.code_hash.is_not(None),
+    )
+    with db.write() as connection:
+        if not (row := connection.execute(query.with_for_update(key_share=True)).first()):
+            return None
+        _make_room(connection, enrolment_id)
+        token = new_token()
+        # It ends sooner than a terminal's, so a term of launches does not push that one out.
+        _store(connection, token, "teacher" if row[0] else "student", enrolment_id, 7 * DAY)
+    return token
+
+
 def holds(db: Database, token: str, kind: Kind) -> bool:
     live = select(tokens.c.kind).where(tokens.c.expires_at > time.time())
     return bool(db.value(live.where(tokens.c.hash == digest_token(token))) == kind)
@@ -323,19 +339,27 @@ def _owner(code: str) -> AnySelect:
     return PEOPLE.where(enrolments.c.code_hash == digest_code(code), ~enrolments.c.dropped)
 
 
+def _make_room(connection: Connection, enrolment_id: int) -> None:
+    theirs = select(tokens.c.hash).where(tokens.c.enrolment_id == enrolment_id)
+    oldest = theirs.order_by(tokens.c.expires_at.desc()).offset(TOKENS_A_STUDENT - 1)
+    connection.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
+
+
 def _issue(connection: Connection, kind: Kind, enrolment_id: int) -> str:
     token = new_token()
     _store(connection, token, kind, enrolment_id)
     return token
 
 
-def _store(connection: Connection, token: str, kind: Kind, enrolment_id: int | None) -> None:
+def _store(
+    connection: Connection, token: str, kind: Kind, enrolment_id: int | None, seconds: float = 0
+) -> None:
     connection.execute(
         insert(tokens).values(
             hash=digest_token(token),
             kind=kind,
             enrolment_id=enrolment_id,
-            expires_at=time.time() + LIFETIMES[kind],
+            expires_at=time.time() + (seconds or LIFETIMES[kind]),
         )
     )
 

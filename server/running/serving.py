@@ -20,6 +20,7 @@ from dojo.server.courses.classroom import DATABASE_FILE, broker_url, in_folder, 
 from dojo.server.courses.course import list_courses, scope_of
 from dojo.server.courses.installation import get_installation, remember_address
 from dojo.server.grading import jobs
+from dojo.server.lti.sending import Sender
 from dojo.server.people import accounts
 from dojo.server.people.students import Invitation, count_students
 from dojo.server.running.graders import Graders
@@ -154,6 +155,7 @@ class ClassService:
                 count=options.graders,
                 on_verdict=site.verdicts.announce,
             )
+        self._sender = Sender(db)
         self._app = create_app(
             site, https=bool(options.certificate), behind_proxy=options.behind_proxy
         )
@@ -172,6 +174,7 @@ class ClassService:
         site.runs.start()
         if not site.db.is_sqlite:
             threading.Thread(target=site.verdicts.listen, args=[site.db], daemon=True).start()
+        self._sender.start()
         log.info("started", extra={"graders": len(self._graders or ())})
         return self._app
 
@@ -180,6 +183,7 @@ class ClassService:
         self._site.runs.turns.close()
 
     def stop(self) -> None:
+        self._sender.stop()
         if self._graders is not None:
             self._graders.stop()
         self._site.runs.close()

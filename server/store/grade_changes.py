@@ -1,21 +1,30 @@
 """The one place from which a change of a counted grade can be noticed.
 
 Grades are worked out when they are read, so none is stored that could be watched. But each result
-goes through `replace_standings`, and each edit by staff through `Scope.record`, and both tell of
-it here. A listener hears which students to look at again. It must look at all of their quests,
-since late days move between quests. One change comes with no write: see `Terms.held_until`.
+goes through `replace_standings`, and each edit by staff through `Scope.record`, and both leave a
+notice here, in the transaction of the change. `lti/outbox.py` reads the notices.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Integer, bindparam, insert, select
 
-# Each is called in the transaction of the change, with the course and its students. None is all.
-LISTENERS: list[Callable[[Connection, int, Collection[int] | None], None]] = []
+from dojo.server.store.schema import lti_courses, lti_notices
+
+_MOST_NAMED = 50  # for more students than this, one notice says "everyone"
+
+# It adds nothing in a course that is connected to no site.
+_NOTICE = insert(lti_notices).from_select(
+    ["course_id", "student_id"],
+    select(lti_courses.c.course_id, bindparam("student", type_=Integer)).where(
+        lti_courses.c.course_id == bindparam("course")
+    ),
+)
 
 
 def grades_may_change(
     connection: Connection, course_id: int, student_ids: Collection[int] | None
 ) -> None:
-    for listener in LISTENERS:
-        listener(connection, course_id, student_ids)
+    """None is all of the course's students."""
+    for number in [None] if student_ids is None or len(student_ids) > _MOST_NAMED else student_ids:
+        connection.execute(_NOTICE, {"course": course_id, "student": number})

@@ -429,3 +429,105 @@ tallies = Table(
     Column("key", AnyText, primary_key=True),
     _required("count", BigInteger),
 )
+
+# One row, from the first registration on: the key with which dojo signs for course sites.
+lti_key = Table("lti_key", metadata, _id(), _required("private_key", AnyText))
+
+# A registration of this server in a course site. Any course may be connected through it.
+lti_platforms = Table(
+    "lti_platforms",
+    metadata,
+    _id(),
+    _required("issuer", AnyText),
+    _required("client_id", AnyText),
+    _required("deployment_id", AnyText),
+    _required("login_url", AnyText),
+    _required("token_url", AnyText),
+    _required("keys_url", AnyText),
+    _required("addresses", JSON),  # the origins at which people open the site
+    _required("private", Boolean),  # whether it may be on a private network, or use plain HTTP
+    _required("added_in", AnyText),  # a course's public id; "" from the command line
+    UniqueConstraint("issuer", "client_id", "deployment_id"),
+    **_NUMBERED_ONCE,
+)
+
+# What works only once, kept until it would be too old anyway.
+lti_nonces = Table(
+    "lti_nonces",
+    metadata,
+    Column("nonce", AnyText, primary_key=True),
+    _required("expires_at", Double, index=True),
+)
+
+# The one course on a site that a course is connected to.
+lti_courses = Table(
+    "lti_courses",
+    metadata,
+    _course(primary_key=True),
+    _required("platform_id", ForeignKey("lti_platforms.id")),
+    _required("context_id", AnyText),
+    _required("title", AnyText),
+    _required("roster_url", AnyText),  # like the next, "" until a launch gives it
+    _required("columns_url", AnyText),
+    _required("picked_at", Double),  # when quests were last added to the site
+    _required("look_at", Double),  # when to look for their columns next
+    Column("review_at", Double),  # when time alone will change a grade, as when a hold ends
+    Column("lease", AnyText),  # of the one sender that works on the course
+    _required("free_at", Double, default=0),
+    UniqueConstraint("platform_id", "context_id"),
+)
+
+# Who a site's user is in a course. One who is both staff and student has two rows.
+lti_identities = Table(
+    "lti_identities",
+    metadata,
+    _id(),
+    _course(),
+    _required("enrolment_id", ForeignKey("enrolments.id"), index=True),
+    _required("issuer", AnyText),
+    _required("subject", AnyText),
+    _required("is_staff", Boolean),
+    _required("role", AnyText),  # as the site last gave it
+    _required("email", AnyText),  # as the site gave it, which proves nothing
+    UniqueConstraint("course_id", "issuer", "subject", "is_staff"),
+    **_NUMBERED_ONCE,
+)
+
+# The columns of the site's gradebook, which LTI calls line items.
+lti_columns = Table(
+    "lti_columns",
+    metadata,
+    _id(),
+    _required("course_id", ForeignKey("lti_courses.course_id")),
+    *_quest(),
+    _required("url", AnyText),
+    UniqueConstraint("course_id", "url"),
+    **_NUMBERED_ONCE,
+)
+
+# Students whose grades may have changed. A row lives until the outbox is up to date with it.
+lti_notices = Table(
+    "lti_notices",
+    metadata,
+    _id(),
+    _course(index=True),
+    *_student(nullable=True),  # null is everyone
+    **_NUMBERED_ONCE,
+)
+
+# The outbox: the grade that each cell of the site's gradebook should have.
+lti_grades = Table(
+    "lti_grades",
+    metadata,
+    Column("identity_id", ForeignKey("lti_identities.id"), primary_key=True),
+    Column("column_id", ForeignKey("lti_columns.id"), primary_key=True, index=True),
+    _course(),
+    Column("score", Double),  # out of 100; null is no grade
+    _required("state", AnyText),  # waiting, refused or sent
+    _required("reason", AnyText),  # why the last try failed
+    _required("held", AnyText),  # why the grade that counts may not go yet, or ""
+    _required("tries", Integer),
+    Column("due_at", Double),  # null once it is sent
+    Column("stamp", Double),  # the timestamp of the last try
+    Index("lti_grades_due", "course_id", "due_at"),
+)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from flask import Response, g, make_response
+from flask import Response, g, make_response, request
 from flask.blueprints import BlueprintSetupState
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -13,6 +13,7 @@ from dojo.server.web import (  # noqa: F401
     admission_pages,
     certificate_pages,
     course_pages,
+    course_site_pages,
     dashboard_pages,
     gradebook_pages,
     joining_pages,
@@ -29,6 +30,7 @@ from dojo.server.web import (  # noqa: F401
     workbench_pages,
 )
 from dojo.server.web.access import blueprint, guard, identify, is_from_a_script, student, teacher
+from dojo.server.web.launch_pages import lti
 from dojo.server.web.rendering import prepare_templates, show
 
 __all__ = ["blueprint", "error_page", "guard", "is_from_a_script"]
@@ -43,6 +45,7 @@ SAFETY_HEADERS = {
 
 blueprint.register_blueprint(student)
 blueprint.register_blueprint(teacher)
+blueprint.register_blueprint(lti)
 
 
 @blueprint.record_once
@@ -57,7 +60,9 @@ def _configure(state: BlueprintSetupState) -> None:
 
 @blueprint.after_app_request
 def _add_safety_headers(response: Response) -> Response:
-    if response.mimetype != "application/json":
+    # The steps of a launch have their own: see `framing.py`.
+    is_a_step = request.blueprint == "web.lti" and "Content-Security-Policy" in response.headers
+    if response.mimetype != "application/json" and not is_a_step:
         response.headers.update(SAFETY_HEADERS)
         if "runs_scripts" in g:
             response.headers["Content-Security-Policy"] += "; script-src 'self'; connect-src 'self'"

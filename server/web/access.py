@@ -60,7 +60,8 @@ def guard() -> Response | None:
             _("This page is for the class's teachers."),
             _("If you are one, you need a sign-in link.") + " " + _(accounts.HOW_TO_GET_A_LINK),
         )
-    return None if reading else _admit_form()
+    # A launch has no cookie for a CSRF token, so its steps check where each form came from.
+    return None if reading or request.blueprint == "web.lti" else _admit_form()
 
 
 def is_from_a_script() -> bool:

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 from classes import SCALE, hand_in, open_database, report_with, scored, second_course, students_in
+from course_sites import fill_the_outbox
 from sqlalchemy import select
 
 from dojo.grader.errors import DojoError
@@ -47,6 +48,7 @@ def student(store):
         shared = {"course_id": store.course_id, "student_id": student.id, "track": "first"}
         connection.execute(metadata.tables["certificates"].insert(), shared | {"proof": "a"})
     SentForm(store.db, bytes(32)).claim()
+    fill_the_outbox(store, student)
     assert all(rows_of(store).values())
     return student
 

@@ -68,11 +68,12 @@ def test_every_table_that_is_about_a_student_or_a_course_has_a_foreign_key():
     assert {table.c.student_id for table in tables if "student_id" in table.c} <= set(
         columns_of_students()
     )
-    # Erasing deals with the last two by name.
+    # Erasing deals with users and sent forms by name.
     assert {table.name for table in tables - dependents(schema.courses, 1).keys()} == {
         "installation",
         "users",
         "sent_forms",
+        *("lti_key", "lti_platforms", "lti_nonces"),
     }
 
 

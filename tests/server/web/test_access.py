@@ -53,6 +53,13 @@ ALLOWED = {
     "web.link": EVERYONE,
     "web.use_link": EVERYONE,
     "web.sign_out": EVERYONE,
+    **dict.fromkeys(
+        (f"web.lti.{name}" for name in ("keys", "canvas_configuration", "login", "launch")),
+        EVERYONE,
+    ),
+    **dict.fromkeys(
+        (f"web.lti.{name}" for name in ("connect", "prove", "pick", "enter", "arrive")), EVERYONE
+    ),
     "web.student.progress": STUDENTS,
     "web.student.certificate": STUDENTS,
     "web.student.share_certificate": STUDENTS,
@@ -280,7 +287,7 @@ def test_no_form_works_without_its_own_csrf_token(room, token):
     forms = [
         (rule, method)
         for rule, method in scene.routes()
-        if method != "GET" and not rule.rule.startswith("/api/")
+        if method != "GET" and not rule.rule.startswith(("/api/", "/lti/"))
     ]
     assert len(forms) > 15
 

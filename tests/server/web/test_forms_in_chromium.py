@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from browser import Browser
 from classes import RIGHT, SCALE, Server, certificate_options, hand_in, students_in, wait_until
+from course_sites import CourseSite, User
 from selenium.common import WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -51,7 +52,7 @@ class Clicker:
     def stored(self):
         """Once all grading is done."""
         wait_until(lambda: not self.scope.rows(select(metadata.tables["jobs"])))
-        logs = ("changes", "sent_forms", "tokens")
+        logs = ("changes", "sent_forms", "tokens", "lti_courses", "lti_notices")
         tables = [table for table in metadata.sorted_tables if table.name not in logs]
         slim = [
             select(*(c for c in table.c if c.name not in ("archive", "bundle"))) for table in tables
@@ -143,6 +144,16 @@ def grade_work(use, scope, student):
         use(f"/regrades/{regrades.list_regrades(scope, SCALE)[0].id}", ending)
 
 
+def use_a_course_site(use, scope):
+    ids = {"client_id": "sample", "deployment_id": "1"}
+    use("/course-site", "register_site", {"kind": "moodle", "address": "moodle.invalid", **ids})
+    assert use("/course-site", "make_connection_code")
+    with CourseSite() as site:
+        site.connect_to(scope).members = [User("From the site")]
+        for endpoint in ("fetch_site_roster", "retry_grades", "disconnect_site"):
+            use("/course-site", endpoint)
+
+
 def change_the_roster(clicker, folder, student, twin):
     use, browser, page = clicker.use, clicker.browser, f"/students/{student.id}"
     (folder / "roster.csv").write_text("name,email\nNew 示例,new@example.edu\n", encoding="utf-8")
@@ -180,6 +191,7 @@ def test_each_form_acts_once_and_undoes_no_newer_change(tmp_path, postgresql, sc
 
         change_the_course(clicker.use, scope)
         grade_work(clicker.use, scope, student)
+        use_a_course_site(clicker.use, scope)
         change_the_roster(clicker, tmp_path, student, twin)
         clicker.use("/courses/new", "make_course", {"name": "Next", "slug": "next"})
 

@@ -1,0 +1,270 @@
+"""Grades on their way to a site, on both databases."""
+
+import io
+import json
+import random
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from classes import SCALE, report_with, scored, students_in, wait_until
+from course_sites import CourseSite, canvas_error
+from flask import Response
+from sqlalchemy import select, update
+
+from dojo.server.courses.quests import get_quest, update_quest
+from dojo.server.gradebook.grades import set_override
+from dojo.server.grading import jobs, regrades
+from dojo.server.lti import connections, leases, outbox, sending
+from dojo.server.lti.services import Services
+from dojo.server.records.dropping import set_dropped
+from dojo.server.records.erasing import erase_course, erase_student
+from dojo.server.records.exporting import export_student
+from dojo.server.records.merging import merge_students
+from dojo.server.store.schema import lti_courses, lti_grades, lti_notices, metadata
+
+
+@pytest.fixture
+def site(store):
+    with CourseSite() as site:
+        yield site.connect_to(store)
+
+
+def known(store, site, count):
+    students = students_in(store, count)
+    site.know(store, *students)
+    return students
+
+
+def work(store):
+    while sending.take_turn(store):
+        pass
+
+
+def settle(store, site):
+    """Send all that waits, and give the scores that the site took meanwhile."""
+    before = len(site.taken)
+    wait_until(lambda: work(store) or not outbox.count_grades(store)["waiting"], seconds=20)
+    return [score for _, _, score in site.taken[before:]]
+
+
+def age(store, site):
+    """As if the last grades had gone a minute ago, so that no test waits for the next second."""
+    site.grades.clear()
+    with store.write() as connection:
+        connection.execute(update(lti_grades).values(stamp=lti_grades.c.stamp - 60))
+
+
+def override(store, student, score):
+    set_override(store, student, get_quest(store, SCALE, hidden=True), score, "A sample.")
+
+
+def unsent(store):
+    return [(one.state, one.reason) for one in outbox.list_unsent(store, 1, 50).items]
+
+
+def test_each_change_of_the_grade_that_counts_goes_once(store, site):
+    student, idle = known(store, site, 2)
+
+    def sent():
+        age(store, site)
+        return settle(store, site)
+
+    assert sent() == []
+    scored(store, student, 40)
+    assert sent() == [40]
+    score = site.grades[SCALE, student.name]
+    assert (score["scoreMaximum"], score["gradingProgress"]) == (100, "FullyGraded")
+    assert score["https://canvas.instructure.com/lti/submission"] == {"new_submission": False}
+    scored(store, student, 30)
+    update_quest(store, SCALE, points=7)
+    assert sent() == []
+    update_quest(store, SCALE, deadline=time.time() - 60, late_penalty=25)
+    assert sent() == [30]
+    regrade = regrades.start_regrade(store, SCALE, everything=True)
+    while job := jobs.claim(store.db):
+        jobs.finish(store.db, job, report_with(80))
+    assert sent() == []
+    regrades.apply_regrade(store, regrade.id)
+    assert sent() == [60]
+    override(store, idle, 0)
+    assert sent() == [0]
+    override(store, idle, None)
+    assert sent() == [None]
+
+    set_dropped(store, student.id, True)
+    update_quest(store, SCALE, deadline=None)
+    assert sent() == []
+    set_dropped(store, student.id, False)
+    assert sent() == [80]
+    assert site.asked.count("/token") == 2, "one for scores, and one for the columns"
+    assert leases.courses_with_work(store.db) == []
+
+
+def test_a_held_or_hidden_grade_goes_when_its_time_comes_and_not_before(store, site):
+    [student] = known(store, site, 1)
+    update_quest(store, SCALE, hold_secret=True, deadline=time.time() + 3600)
+    scored(store, student, 75)
+    assert settle(store, site) == []
+    [(state, reason)] = unsent(store)
+    assert state == "held" and "held back until" in reason
+
+    ends = time.time() + 0.7
+    update_quest(store, SCALE, deadline=ends)
+    site.on_score = lambda: site.asked.append(time.time())
+    wait_until(
+        lambda: (leases.courses_with_work(store.db) and work(store)) or site.taken, seconds=20
+    )
+    assert site.taken == [(SCALE, student.name, 75)]
+    assert next(at for at in site.asked if isinstance(at, float)) > ends
+
+    age(store, site)
+    update_quest(store, SCALE, state="hidden")
+    override(store, student, 90)
+    assert (settle(store, site), unsent(store)) == (
+        [],
+        [("held", "The quest is hidden from students.")],
+    )
+    update_quest(store, SCALE, state="open")
+    assert settle(store, site) == [90]
+
+
+def test_each_error_of_canvas_and_moodle_is_explained_and_loses_nothing(store, site):
+    [student] = known(store, site, 1)
+    stale = "Provided timestamp of 2027-01-01 before last updated timestamp of 2027-01-02"
+    unpublished = "This assignment is still unpublished"
+    cases = [
+        (canvas_error(422, "unprocessable_entity", unpublished), "refused", f"422: {unpublished}"),
+        (({"errors": [{"message": "No such resource."}]}, 404), "refused", "No such resource."),
+        (
+            ({"status": 400, "reason": "Incorrect score received"}, 400),
+            "refused",
+            "Incorrect score",
+        ),
+        (canvas_error(400, "bad_request", stale), "waiting", stale),
+        (Response(status="409 Refusing score"), "waiting", "409: Refusing score"),
+        (Response("Rate Limit Exceeded", 403, mimetype="text/plain"), "waiting", "Rate Limit"),
+        (("<html>Down</html>", 503), "waiting", "503"),
+        (canvas_error(401, "unauthorized", "Access token expired"), "waiting", "token expired"),
+    ]
+    for number, (answer, state, words) in enumerate(cases):
+        site.answers.append(("/scores", answer))
+        age(store, site)
+        override(store, student, number)
+        work(store)
+        [one] = outbox.list_unsent(store, 1, 9).items
+        assert (one.state, words in one.reason, one.next_try > time.time()) == (state, True, True)
+        age(store, site)
+        outbox.retry_all(store)
+        assert settle(store, site) == [number]
+    assert site.asked.count("/token") == 3, "only the token that had expired is replaced"
+
+
+def test_a_site_that_is_down_is_asked_less_and_less_and_one_bad_grade_blocks_no_other(store, site):
+    for student in known(store, site, 3):
+        scored(store, student, 50)
+    site.answers += [("/token", ({"error": "invalid_client"}, 401))]
+    work(store)
+    assert {(state, "401: invalid_client" in why) for state, why in unsent(store)} == {
+        ("waiting", True)
+    }
+
+    pauses = []
+    for _ in range(9):
+        site.answers.append(("/scores", ("", 500)))
+        age(store, site)
+        with store.write() as connection:
+            connection.execute(update(lti_grades).values(due_at=0))
+        work(store)
+        pauses.append(round(outbox.list_unsent(store, 1, 1).items[0].next_try - time.time()))
+    assert (site.asked.count(f"/items/{SCALE}/scores"), site.taken) == (9, [])
+    assert pauses == sorted(pauses) and pauses[-1] >= 4 * pauses[0]
+
+
+def test_a_sender_that_is_cut_short_or_overtaken_leaves_the_newest_grade(store, site, monkeypatch):
+    [student] = known(store, site, 1)
+    site.kind = "moodle"
+    override(store, student, 50)
+    assert settle(store, site) == [50]
+    put_score, late = Services.put_score, []
+
+    def end_the_lease():
+        with store.write() as connection:
+            connection.execute(update(lti_courses).values(free_at=0))
+
+    def arrives_and_dies(*arguments):
+        put_score(*arguments)
+        late.append(arguments)
+        raise SystemExit
+
+    override(store, student, 80)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Services, "put_score", arrives_and_dies)
+        settle(store, site)
+    override(store, student, 50)
+    assert not sending.take_turn(store)
+    stalled = leases.Lease(store, store.value(select(lti_courses.c.lease)))
+    end_the_lease()
+
+    assert settle(store, site) == [50]
+    assert site.asked.count(f"/items/{SCALE}/scores") == 3, "none came in the same second"
+    with pytest.raises(leases.LeaseLost):
+        stalled.release()
+    with pytest.raises(Exception, match="409"):
+        put_score(*late[0])
+
+
+def test_several_senders_and_changes_at_once_end_with_every_grade_right(store, site):
+    students, chance = known(store, site, 5), random.Random(16)
+    latest = {}
+    with ThreadPoolExecutor(3) as pool:
+        turns = []
+        for score in range(40):
+            student = chance.choice(students)
+            override(store, student, score)
+            latest[student.name] = score
+            turns += [pool.submit(sending.take_turn, store) for _ in range(chance.randrange(2))]
+        for turn in turns:
+            turn.result()
+    settle(store, site)
+
+    for name, score in latest.items():
+        theirs = [taken for _, who, taken in site.taken if who == name]
+        assert (theirs[-1], theirs) == (score, sorted(set(theirs)))
+
+
+def test_a_column_that_nobody_has_opened_is_found_and_filled(store, site):
+    [student] = known(store, site, 1)
+    scored(store, student, 60)
+    site.columns = [
+        {"id": site.column("unopened"), "resourceId": SCALE, "tag": "dojo"},
+        {"id": site.column("gone"), "resourceId": "no-such-quest", "tag": "dojo"},
+        {"id": site.column("anothers"), "resourceId": SCALE},
+    ]
+    settle(store, site)
+    assert {column for column, _, _ in site.taken} == {SCALE, "unopened"}
+
+
+def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, site):
+    [twin], [kept] = known(store, site, 1), students_in(store, 1)
+    scored(store, kept, 70)
+    assert (settle(store, site), outbox.count_off_site(store, site.platform)) == ([], 1)
+    merge_students(store, twin.id, kept.id)
+    settle(store, site)
+    assert site.taken == [(SCALE, twin.name, 70)]
+
+    export_student(store, kept, file := io.BytesIO())
+    assert json.loads(zipfile.ZipFile(file).read("lti_grades.json"))[0]["score"] == 70
+    erase_student(store, kept.id)
+    assert store.rows(select(lti_grades)) == []
+
+    [student] = known(store, site, 1)
+    connections.disconnect(store)
+    scored(store, student, 10)
+    assert (store.rows(select(lti_notices)), outbox.without_column(store)) == ([], [SCALE])
+    site.connect_to(store)
+    assert settle(store, site) == [10]
+    erase_course(store)
+    left = {name for name, table in metadata.tables.items() if store.rows(select(table))}
+    assert {name for name in left if "lti" in name} == {"lti_key", "lti_platforms"}
