@@ -6,8 +6,9 @@ student process import this file too.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+# Not from typing, whose import would hold back the start of the judge.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dojo.grader.errors import DojoError, GraderFault, QuestFault
     from dojo.grader.installing import (

@@ -63,6 +63,9 @@ class Channel:
             self.listener(data[_HEADER:end])
         return unpack(data[_HEADER:end])
 
+    def fileno(self) -> int:
+        return self._incoming
+
     @property
     def is_reading(self) -> bool:
         """Whether a read has begun and has brought nothing yet. A signal's handler may ask."""

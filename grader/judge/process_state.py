@@ -195,8 +195,10 @@ class ProcessState:
         if getrecursionlimit() != self._recursion_limit:
             self._recursion_limit = getrecursionlimit()
             changes.append(("call", "sys", "setrecursionlimit", self._recursion_limit))
-        if _raw_environment() != self._raw_environment:
-            changes += self._environment_changes()
+        if (raw := _raw_environment()) != self._raw_environment:
+            before, now = self._environment, dict(os.environ)
+            self._environment, self._raw_environment = now, raw
+            changes += environment_changes(now, before)
         if _seeded and random.getstate() != self._random_state:
             changes.append(("call", "random", "setstate", random.getstate()))
         return changes
@@ -207,12 +209,10 @@ class ProcessState:
             self._random_state = adjust((("call", "random", "getstate"),))
             random.setstate(self._random_state)
 
-    def _environment_changes(self) -> list[tuple[Any, ...]]:
-        before, now = self._environment, dict(os.environ)
-        self._environment, self._raw_environment = now, dict(_raw_environment())
-        return environment_changes(now, before)
 
-
-def _raw_environment() -> Any:
+def _raw_environment() -> dict[Any, Any]:
     """The undecoded variables, which compare in a fraction of the time."""
-    return getattr(os.environ, "_data", os.environ)
+    variables = dict(getattr(os.environ, "_data", os.environ))
+    # pytest sets this anew for each check.
+    variables.pop(b"PYTEST_CURRENT_TEST", None)
+    return variables

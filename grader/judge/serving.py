@@ -23,6 +23,7 @@ from dojo.grader.judge import guard
 from dojo.grader.judge.grading import Grading
 from dojo.grader.judge.run import Judge, Run
 from dojo.grader.judge.suite import Suite
+from dojo.grader.processes.idling import copy_memory_while_idle
 from dojo.grader.processes.launch import student_setup
 from dojo.grader.processes.process import Launcher
 from dojo.grader.processes.scratch import remove_folder
@@ -116,6 +117,8 @@ def _needed_paths(quest: Quest) -> list[str]:
 
 def _grade_one(new_run: Callable[[], Grading], channel: Channel) -> None:
     with closing(new_run()) as run:
+        if not must_spawn():
+            copy_memory_while_idle(channel.fileno())
         names, contents, seed, only, fail_fast = channel.receive()
         try:
             files = dict(zip(names, contents, strict=True))

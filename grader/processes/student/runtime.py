@@ -15,6 +15,7 @@ from dojo.grader.boundary import operations as op
 from dojo.grader.boundary.channel import Channel, Closed
 from dojo.grader.boundary.peer import Peer
 from dojo.grader.boundary.side import Side
+from dojo.grader.processes.idling import copy_memory_while_idle
 from dojo.grader.processes.student import caught, exiting, libraries, loading, running
 from dojo.grader.processes.student.setup import CAUGHT, LIBRARIES, OUTPUT, WORK, Setup
 from dojo.grader.sandbox import sleeping
@@ -49,6 +50,8 @@ def run_student(
             channel.send([0, f"{type(error).__name__}: {error}"])
         else:
             channel.send([os.getpid(), confinement is not None])
+            if confinement:
+                copy_memory_while_idle(incoming)
             if runner:
                 # It returns only if this process is to be a program.
                 runner.serve(channel, work)
