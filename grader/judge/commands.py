@@ -29,16 +29,16 @@ class Places:
     def __init__(self, files: Sequence[str], answer: Path, quest: Path) -> None:
         self.answer = answer
         self._files = [name for name in files if name.endswith(".py")]
-        self._quest = quest
+        self._quest = quest = _real(quest)
+        self._homes = (_real(answer), quest / "hidden", quest / "secret", quest / "data", quest)
 
     def is_in_quest(self, path: str) -> bool:
-        return os.path.isabs(path) and _real(path).is_relative_to(_real(self._quest))
+        return os.path.isabs(path) and _real(path).is_relative_to(self._quest)
 
     def moved(self, path: str | Path) -> Path:
         """The same place in the answer's folder, for one in the quest's."""
-        real, quest = _real(path), _real(self._quest)
-        homes = (_real(self.answer), quest / "hidden", quest / "secret", quest / "data", quest)
-        home = next((home for home in homes if real.is_relative_to(home)), None)
+        real = _real(path)
+        home = next((home for home in self._homes if real.is_relative_to(home)), None)
         return self.answer / real.relative_to(home) if home else real
 
     def file_at(self, path: str | Path) -> str | None:
@@ -56,7 +56,8 @@ class Places:
         """What subprocess was asked for, if that is Python on a student's file."""
         words = _words(args, shell)
         folder = os.fsdecode(cwd or os.getcwd())
-        if words and os.path.dirname(words[0]) and self.file_at(Path(folder, words[0])):
+        is_a_path = words and words[0] != sys.executable and os.path.dirname(words[0])
+        if is_a_path and self.file_at(Path(folder, words[0])):
             # Such as ./problem.py, which has a #! line.
             words.insert(0, sys.executable)
         if not words or not (

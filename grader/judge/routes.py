@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from dojo.grader.judge.commands import Command, Places
     from dojo.grader.judge.programs import Launch
 
+_signature = functools.cache(inspect.signature)
+
 
 class Runs(Protocol):
     def run(self, launch: "Launch") -> Ending: ...
@@ -43,7 +45,7 @@ def replacements(places: Callable[[], "Places"], to: Destination) -> list[tuple[
         def __new__(cls, *args: Any, **named: Any) -> Any:
             # asyncio needs real pipes.
             if not sys._getframe(1).f_globals.get("__name__", "").startswith("asyncio"):
-                options = inspect.signature(real).bind(*args, **named).arguments
+                options = _signature(real).bind(*args, **named).arguments
                 words, cwd, shell = map(options.get, ("args", "cwd", "shell"))
                 if command := places().command(words, cwd, bool(shell)):
                     return to.popen(command, options)
@@ -52,7 +54,7 @@ def replacements(places: Callable[[], "Places"], to: Destination) -> list[tuple[
     def replaced(function: Callable[..., Any], locate: Callable[[Any], str | None]) -> Any:
         @functools.wraps(function)
         def run(*args: Any, **named: Any) -> Any:
-            options = inspect.signature(function).bind(*args, **named).arguments
+            options = _signature(function).bind(*args, **named).arguments
             if target := locate(options.pop(next(iter(options)))):
                 return to.runpy(function.__name__, target, options)
             return function(*args, **named)
@@ -81,6 +83,7 @@ class Routes:
         self.programs: Callable[[], Runs] = too_early
         self.run_there: Callable[..., Any] = lambda *_: too_early()
         self._where = (files, work, quest)
+        self._places = functools.cache(self._find_places)
 
     def install(self) -> None:
         set_runner(lambda script: self.programs().run_script(script))
@@ -107,7 +110,7 @@ class Routes:
     def runpy(self, function: str, target: str, options: dict[str, Any]) -> Any:
         return self.run_there(function, target, *options.items())
 
-    def _places(self) -> "Places":
+    def _find_places(self) -> "Places":
         from dojo.grader.judge.commands import Places
 
         return Places(*self._where)

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,9 @@ _JUDGE_MEMORY = 3 * 1024**3
 _ANSWERED, _NO_MORE_REQUESTS = 0, 3
 _ANSWERS = ("solutions", "mistakes")
 _SHARED_RUNNER = "dojo.grader.judge.shared.inside.runner"
+# What a run imports only if it needs it. Each fork would do so again.
+_ON_DEMAND = ("dojo.grader.judge.popen", "difflib")
+_FOR_AN_ENDPOINT = ("dojo.grader.judge.endpoint", "dojo.grader.standins.wire.desk")
 
 
 def serve(channel: Channel, launcher: Launcher) -> None:
@@ -88,6 +92,9 @@ def _open(
     guard.install(suite.quest if suite else quest, scratch)
 
     def grade_each(new_run: Callable[[], Grading]) -> None:
+        if not once:
+            for module in _ON_DEMAND + _FOR_AN_ENDPOINT * quest.manifest.endpoint:
+                import_module(module)
         gc.freeze()
         gc.enable()
         channel.send(["ready"])
