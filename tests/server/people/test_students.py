@@ -49,8 +49,8 @@ def test_a_new_or_revoked_code_ends_the_old_one_and_its_logins(store):
     accounts.revoke_code(store, student)
 
     assert accounts.holder_of(store.db, second) is None
-    for invitation in (old, new):
-        with pytest.raises(Refused, match="does not know"):
+    for invitation, why in [(old, "does not know"), (new, "has revoked")]:
+        with pytest.raises(Refused, match=why):
             sign_in(store, invitation)
 
 

@@ -42,10 +42,10 @@ def enter(browser, typed=""):
     browser.follow(ActionChains(browser).send_keys(typed + Keys.ENTER).perform)
 
 
-def visit_each_kind_of_page(browser, url):
+def visit_each_kind_of_page(browser, url, *first):
     """On a small phone. Returns the kinds that links lead to."""
     browser.resize(320, 640)
-    waiting, kinds = ["/"], set()
+    waiting, kinds = [*first, "/"], set()
     while waiting:
         path = waiting.pop(0)
         kind = re.sub(
@@ -68,7 +68,8 @@ def as_a_student(browser, url, code):
     enter(browser, code)
     assert browser.find("h1").text == "Sample 01"
     assert browser.execute_script("return document.cookie") == ""
-    assert "/quests/*/solution" in visit_each_kind_of_page(browser, url)
+    passed = browser.find(".roomy a:has(.score.full)").get_dom_attribute("href")
+    assert "/quests/*/solution" in visit_each_kind_of_page(browser, url, passed)
 
 
 def follow_a_stuck_student_by_keyboard(browser, url):
