@@ -29,5 +29,8 @@ def command(search: str, dropped: bool, data: Path, slug: str | None, as_json: b
     if as_json:
         print_json(found)
         return
-    rows = [(s.name, s.email or s.login, s.section, "revoked" if s.revoked else "") for s in found]
+    rows = []
+    for one in found:
+        access = "revoked" if one.revoked else "joined by link" if one.claimed_email else ""
+        rows.append((one.name, one.email or one.login, one.section, access))
     show(table(("Name", "Email", "Section", "Access"), rows, flexible=0))

@@ -145,8 +145,7 @@ def test_each_refusal_has_its_own_message(dojo, server, invitation, folder, tmp_
     accounts.revoke_code(server.scope, students.get_student(server.scope, invitation.id))
     assert f"dojo login CODE --server {server.url}" in refusal()
     assert (
-        "has revoked your access"
-        in dojo("login", invitation.code, "--server", server.url).stderr
+        "has revoked your access" in dojo("login", invitation.code, "--server", server.url).stderr
     )
     assert len(stored(server, invitation)) == 1
 

@@ -94,5 +94,6 @@ def test_the_pages_commands_lead_from_only_python_to_a_receipt(tmp_path):
         quests.update_quest(scope, QUEST, show_solution=True)
         assert "def agent_loop(" in terminal("dojo solution 63")
         assert "1 of 1 places" in server.teacher("joining").stdout
+        assert "joined by link" in server.teacher("students").stdout
         assert "is confirmed" in server.teacher("confirm", "som").stdout
         assert "no joining link" in server.teacher("joining", "close").stdout
