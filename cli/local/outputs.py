@@ -39,7 +39,7 @@ class Output:
         self._check()
 
     def save(self, parts: Iterable[bytes]) -> None:
-        if self._is_stream():
+        if self.is_stream():
             with self.path.open("ab") as stream:
                 stream.writelines(parts)
             return
@@ -48,14 +48,14 @@ class Output:
         mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
         write_whole(target, parts, mode)
 
-    def _is_stream(self) -> bool:
+    def is_stream(self) -> bool:
         """A pipe, a terminal or /dev/stdout, none of which can be replaced."""
         named = re.fullmatch(r"/dev/(stdout|stderr|fd/\d+)", self.path.as_posix())
         return bool(named) or self.path.is_fifo() or self.path.is_char_device()
 
     def _check(self) -> None:
         refuse_part_of_a_database(self.path)
-        if not (self._is_stream() or self._is_replaceable()):
+        if not (self.is_stream() or self._is_replaceable()):
             raise DojoError(
                 _("{path} is not {kind} that dojo wrote, so it was left alone.").format(
                     path=self.path, kind=self.kind

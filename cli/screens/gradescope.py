@@ -21,6 +21,11 @@ class Results:
     def __init__(self, path: Path) -> None:
         self._output = Output(path, "a Gradescope result", _is_earlier_result)
 
+    def begin(self) -> None:
+        """What Gradescope finds if this process is killed. A pipe could not take it back."""
+        if not self._output.is_stream():
+            self.not_graded("dojo stopped early. The autograder may need more memory or time.")
+
     def not_graded(self, reason: str) -> None:
         """With no score at all. The reason could give a secret check away, so it is for staff."""
         title = _("This work could not be graded")

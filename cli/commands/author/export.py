@@ -69,5 +69,5 @@ def command(name: str, dest: Path, target: str, as_json: bool) -> None:
         return
     if strays:
         show_left_out(quest.id, strays)
-    for line in (f"Wrote {dest}.", _NEXT_STEPS[target].format(dest=dest), *notes):
+    for line in (f"Wrote {dest}.", _NEXT_STEPS[target].format(dest=f'"{dest}"'), *notes):
         say(line)

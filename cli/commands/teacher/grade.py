@@ -123,8 +123,7 @@ def _grade_for_gradescope(
 
     lang, results = language(), Results(file)
     speak_to_the_student()
-    # This stays if the process is killed.
-    results.not_graded("dojo stopped early. The autograder may need more memory or time.")
+    results.begin()
     _stop_in_order_on_signals()
     try:
         quest = resolve_quest(quest_name)
@@ -143,7 +142,7 @@ def _grade_for_gradescope(
     if as_json:
         sys.stdout.write(result.json_line)
     else:
-        say(f"Score {result.report.score}, with seed {seed}. The result is in {file}")
+        say(f"Score {result.report.score}, with seed {seed}. The result is in {file}", err=True)
 
 
 def _stop_in_order_on_signals() -> None:

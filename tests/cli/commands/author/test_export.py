@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -104,6 +105,18 @@ def test_a_missing_file_scores_0_and_says_what_to_upload(dojo):
     assert results["score"] == 0
     assert "essay.docx" in results["output"]
     assert "Upload problem.py" in results["output"]
+
+
+def test_a_run_that_is_killed_leaves_no_score(dojo):
+    write_files(dojo.cwd, {"problem.py": "while True: pass"})
+    results = dojo.cwd / "results.json"
+
+    with dojo.start("grade", 63, "problem.py", "--gradescope", results) as process:
+        while not results.exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+
+    assert "score" not in json.loads(results.read_text())
 
 
 def test_a_fault_has_no_score_and_only_staff_see_its_reason(dojo, tmp_path):
