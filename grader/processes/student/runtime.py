@@ -61,7 +61,9 @@ def run_student(
 
 
 def _append_to(path: str) -> int:
-    return os.open(path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
+    # This may be root, and without Landlock a student can move a check's link to this name.
+    by_system = getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
+    return os.open(path, os.O_WRONLY | os.O_APPEND | by_system)
 
 
 def _settle(
