@@ -27,7 +27,9 @@ class Match:
 
     @property
     def same_address(self) -> bool:
-        return bool(self.person.email) and self.person.email == self.student.email
+        """Not for a student who joined by a link, who may have typed anyone's."""
+        is_known = bool(self.person.email) and not self.student.claimed_email
+        return is_known and self.person.email == self.student.email
 
 
 @dataclass(frozen=True)

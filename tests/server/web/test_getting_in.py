@@ -15,6 +15,8 @@ from dojo.server.courses.terms import DAY
 from dojo.server.errors import Refused
 from dojo.server.gradebook import grades
 from dojo.server.grading import drafts
+from dojo.server.lti.claims import Person
+from dojo.server.lti.roster import Match
 from dojo.server.people import accounts, joining, students
 from dojo.server.people.admission import ALL, Admission
 from dojo.server.people.rates import EachMinute
@@ -192,10 +194,13 @@ def test_a_roster_takes_a_joiner_for_its_student_only_when_the_teacher_says_so(r
     rows = [RosterRow(1, "Mei Early", "early@example.edu", canvas_id="77001")]
 
     assert len(Admission(room.scope, rows).questions) == 1
+    on_site = Person("7", "student", "Mei Early", "early@example.edu", "")
+    assert not Match(on_site, students.find_student(room.scope, on_site.email)).same_address
     confirmed = Admission(room.scope, rows, {ALL: "same"})
     with room.scope.write(alone=True) as connection:
         confirmed.store(connection)
     assert len(Admission(room.scope, rows).unchanged) == 1
+    assert Match(on_site, students.find_student(room.scope, on_site.email)).same_address
 
 
 def test_a_closed_link_stays_dead(room):
