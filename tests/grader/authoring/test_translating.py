@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 from student_support import small_quest
-from support import QUEST_63
+from support import QUEST_63, QUESTS
 
 from dojo.grader import grade, load_quest
 from dojo.grader.authoring.translating.messages import messages_of
-from dojo.grader.authoring.translating.problems import left_over_problems, table_problems
-from dojo.grader.quest.translations import translation_problems
+from dojo.grader.authoring.translating.problems import lacking, left_over_problems, table_problems
+from dojo.grader.quest.translations import read_checks_table, translation_problems
 
 
 def edited_63(folder, file, pattern, new):
@@ -70,3 +70,13 @@ def test_a_skeleton_has_every_blank_and_never_replaces_a_file(dojo, tmp_path):
 
     assert json.loads(again.stdout)["lacking"] == ["Two becomes four."]
     assert path.read_bytes() == mine
+
+
+def test_no_bundled_translation_has_titles_alone():
+    """`dojo author check` would accept one, and would then not look for English in its reports."""
+    paths = sorted(QUESTS.glob("*/quest.*.toml"))
+
+    assert paths
+    for path in paths:
+        quest = load_quest(path.parent)
+        assert lacking(quest, read_checks_table(quest, path.name)) == [], path
