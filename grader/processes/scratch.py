@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from dojo.grader.errors import GraderFault
+from dojo.grader.language import N_
 from dojo.grader.processes.student.setup import CAUGHT, LIBRARIES, OUTPUT, WORK
 
 MOST_ENTRIES = 2000
+_CUT = N_("[... output cut ...]")
 _SHOWN_BYTES = 1000
 # Where a flood ends depends on when it was stopped, and a seed must repeat a report exactly.
 _FLOOD_BYTES = 100_000
@@ -191,9 +193,9 @@ def excerpt(file: BinaryIO, start: int, end: int) -> str:
         return _read(file, start, size)
     head = _read(file, start, _SHOWN_BYTES).rsplit("\n", 1)[0]
     if size > _FLOOD_BYTES:
-        return f"{head}\n[... output cut ...]\n"
+        return f"{head}\n{_CUT}\n"
     tail = _read(file, end - _SHOWN_BYTES, _SHOWN_BYTES).split("\n", 1)[-1]
-    return f"{head}\n[... output cut ...]\n{tail}"
+    return f"{head}\n{_CUT}\n{tail}"
 
 
 def _read(file: BinaryIO, start: int, size: int) -> str:

@@ -14,6 +14,7 @@ from dojo.grader.report.model import Check, Report, Step
 from dojo.grader.report.phrasebook import Phrasebook, Reading
 
 _FORMATTING = re.compile(r"\{\{|\}\}|\{(\w+)[!:][^{}]*\}")
+_CUT_MARK = re.compile(r"^\[\.\.\. [a-z ]+ \.\.\.\]$", re.MULTILINE)
 _CALL = re.compile(r"((?:the )?[\w.]+)(\(.*\))", re.DOTALL)
 
 _Read = Callable[..., Reading]
@@ -49,6 +50,7 @@ def translate_report(report: Report, translate: Translator) -> Report:
         report,
         title=translate(report.title),
         error=report.error and read(report.error).text,
+        error_output=_output(report.error_output, translate),
         error_hint=translate(report.error_hint),
         mistake_titles={id: translate(title) for id, title in report.mistake_titles.items()},
         categories=[
@@ -99,10 +101,15 @@ def _check(check: Check, translate: Translator, read: _Read) -> Check:
         check,
         title=_title(check.title, translate),
         message=read(check.message).text,
+        output=_output(check.output, translate),
         hint=translate(check.hint),
         mistake_title=translate(check.mistake_title),
         trace=[_step(step, read) for step in check.trace],
     )
+
+
+def _output(output: str, translate: Translator) -> str:
+    return _CUT_MARK.sub(lambda mark: translate(mark[0]), output)
 
 
 def _title(title: str, translate: Translator) -> str:

@@ -41,6 +41,15 @@ def test_without_a_translation_a_report_is_as_it_was(report, lang):
     assert translate_report(report, translator(QUEST, lang)) == report
 
 
+def test_printed_text_stays_except_for_the_mark_of_a_cut(report):
+    report = translate_report(report, CHINESE)
+    report.checks[0].output = "1 round\n[... output cut ...]\n"
+
+    output = translate_report(report, CHINESE).checks[0].output
+
+    assert output == "1 round\n[... 部分输出已省略 ...]\n"
+
+
 def test_a_span_moves_with_a_translated_name(report):
     report = translate_report(report, CHINESE)
     report.checks[0].trace = [Step('the model("hi")', span=(10, 14))]
