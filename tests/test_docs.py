@@ -30,13 +30,19 @@ def test_generated_text_is_current():
         assert text_of(path) == text, "Run: python docs/generate.py"
 
 
+def stated_status(line):
+    return (re.findall(r"#.*exits with (\d)", line) or ["0"])[0]
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
 )
 def test_console_blocks_run_in_order(page, dojo):
-    """Exit status 1 is a score below full marks, which a starter gets."""
+    """Each command exits with 0, unless a comment on its line says otherwise."""
     lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
-    script = "".join(f"{line}\n[ $? -le 1 ] || exit 2\n" for line in lines if line.strip())
+    script = "set -o pipefail\n" + "".join(
+        f"{line}\n[ $? = {stated_status(line)} ] || exit 2\n" for line in lines if line.strip()
+    )
     path = f"{Path(DOJO).parent}{os.pathsep}{os.environ['PATH']}"
 
     result = subprocess.run(
