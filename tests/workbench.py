@@ -7,10 +7,15 @@ from selenium.webdriver import ActionChains, Keys
 PASTE = """
 const code = document.querySelector("#code");
 code.focus();
-code.select();
-document.execCommand("insertText", false, arguments[0]);
+code.dispatchEvent(new InputEvent("beforeinput", { inputType: "insertFromPaste" }));
+code.value = arguments[0];
+code.dispatchEvent(new InputEvent("input"));
 """
-STOPS_LATE = '''\
+SHOWN = """
+const found = document.querySelector(arguments[0]);
+return found?.checkVisibility() ? found.innerText : "";
+"""
+IGNORES_FEEDBACK = '''\
 def agent_loop(generator, reviewer, max_iterations=5):
     """Improve a draft until it is approved."""
     history, draft, feedback = [], None, "initial"
@@ -44,6 +49,7 @@ class Bench:
         self.browser.execute_script(PASTE, text)
 
     def type(self, *keys, holding=None):
+        keys = [key.replace("\n", Keys.ENTER) for key in keys]
         chain = ActionChains(self.browser, duration=0)
         if holding:
             chain.key_down(holding).send_keys(*keys).key_up(holding).perform()
@@ -58,10 +64,7 @@ class Bench:
         self.click(selector)
 
     def says(self, selector, words):
-        read = "return document.querySelector(arguments[0])?.innerText ?? ''"
-        wait_until(
-            lambda: words in self.browser.execute_script(read, selector), f"{words!r}", seconds=60
-        )
+        wait_until(lambda: words in self.browser.execute_script(SHOWN, selector), repr(words), 60)
 
     def saved(self):
         self.says("#saving", "Saved")

@@ -152,9 +152,9 @@ def save(
             connection.execute(_CHANGE, values | {"row": stored.row})
         else:
             connection.execute(insert(drafts), values | whose)
+        _forget(connection, stored, new.revision)
         if aside and _is_storable(quest, aside) and revision_of(aside) != new.revision:
             _set_aside(connection, stored, aside, values | whose)
-        _forget(connection, stored, new.revision)
     return _with_others(new, *stored.older.values(), *filter(None, [unseen]))
 
 
@@ -179,7 +179,7 @@ def _set_aside(connection: Connection, stored: _Stored, files: Files, row: dict[
     """`row` is the current draft's, which has to stay the latest."""
     kept = _draft(files, row["saved_at"] - 0.001)
     _forget(connection, stored, kept.revision)
-    older = [item for item in stored.older.items() if item[1].revision != kept.revision]
+    older = list(stored.older.items())
     if too_old := [number for number, one in older[MAX_ASIDE - 1 :]]:
         connection.execute(delete(drafts).where(drafts.c.id.in_(too_old)))
     values = row | {"files": pack_files(files), "saved_at": kept.saved_at}
@@ -199,6 +199,7 @@ def _is_storable(quest: ClassQuest, files: Files) -> bool:
 def _forget(connection: Connection, stored: _Stored, revision: str) -> None:
     if rows := [row for row, draft in stored.older.items() if draft.revision == revision]:
         connection.execute(delete(drafts).where(drafts.c.id.in_(rows)))
+        stored.older = {row: draft for row, draft in stored.older.items() if row not in rows}
 
 
 def _draft(

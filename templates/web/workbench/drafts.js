@@ -5,7 +5,7 @@ import { sameFiles } from "./difference.js";
 import { find, given, words } from "./page.js";
 import { request } from "./requests.js";
 
-const PAUSE_MS = 800, LONGEST_WAIT_MS = 5000, RETRY_MS = 3000;
+const PAUSE_MS = 800, LONGEST_WAIT_MS = 5000, RETRY_MS = 3000, COPY_MS = 200;
 
 export class Drafts {
   #revision = given.draft.revision; // of the work that the editor's grew from
@@ -17,6 +17,7 @@ export class Drafts {
   #saving = null;
   #isCopied = true;
   #timer;
+  #copyTimer = null;
   #due = Infinity;
   conflict = null; // the other version, while the student has not chosen
 
@@ -26,8 +27,15 @@ export class Drafts {
     this.onNews = onNews;
     addEventListener("online", () => this.save());
     addEventListener("focus", () => this.#look());
-    document.addEventListener("visibilitychange", () => (document.hidden ? this.save() : this.#look()));
-    addEventListener("beforeunload", (event) => this.#isUnsaved && !this.#isCopied && event.preventDefault());
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) return this.#look();
+      this.#copy();
+      this.save();
+    });
+    addEventListener("beforeunload", (event) => {
+      this.#copy();
+      if (this.#isUnsaved && !this.#isCopied) event.preventDefault();
+    });
   }
 
   // Go on from what a page that was closed too soon left in the browser.
@@ -41,6 +49,7 @@ export class Drafts {
       this.#unanswered = newest.unanswered;
     }
     this.changed();
+    this.#copy();
     // If there was no room for a new copy, the old ones stay until the server has their work.
     const drop = () => copies.forEach((copy) => dropCopy(copy.name));
     if (this.#isCopied) drop();
@@ -48,7 +57,7 @@ export class Drafts {
   }
 
   changed() {
-    this.#copy();
+    this.#copyTimer ??= setTimeout(() => this.#copy(), COPY_MS);
     if (this.conflict) return;
     if (find("#saving").dataset.state !== "failed") this.#show("saving");
     this.#due = Math.min(this.#due, performance.now() + LONGEST_WAIT_MS);
@@ -130,6 +139,8 @@ export class Drafts {
   }
 
   #copy() {
+    clearTimeout(this.#copyTimer);
+    this.#copyTimer = null;
     if (!this.#isUnsaved) return dropCopy();
     const copy = { files: this.files.texts(), revision: this.#revision, aside: this.#aside, unanswered: this.#unanswered };
     this.#isCopied = keepCopy(copy);

@@ -2,7 +2,8 @@
 
 import { find, given, words } from "./page.js";
 
-const PATIENCE_MS = 150_000;
+// A run may wait for its turn. A draft that is not answered soon is better sent again.
+const PATIENCE_MS = 150_000, DRAFT_PATIENCE_MS = 10_000, SLOW_BYTES_A_MS = 10;
 const MAX_BYTES_WHILE_LEAVING = 60_000; // browsers finish a request for a closed page only if it is small
 
 let token = find("meta[name=csrf-token]").content;
@@ -31,6 +32,7 @@ export async function request(address, body) {
 
 async function send(address, body) {
   const content = body && new Blob([JSON.stringify(body)], { type: "application/json" });
+  const patience = address === given.urls.draft && body ? DRAFT_PATIENCE_MS : PATIENCE_MS;
   let response, answer;
   try {
     response = await fetch(address, {
@@ -38,7 +40,7 @@ async function send(address, body) {
       headers: { Accept: "application/json", "X-CSRFToken": token, "Dojo-Owner": given.owner },
       body: content,
       keepalive: document.hidden && content?.size < MAX_BYTES_WHILE_LEAVING,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(patience + Math.ceil((content?.size ?? 0) / SLOW_BYTES_A_MS)),
     });
     answer = await response.json();
   } catch {

@@ -6,7 +6,7 @@ import { ask, element, find, given, onClick, tell, words } from "./page.js";
 import { randomName, request } from "./requests.js";
 import { revealResult } from "./tabs.js";
 
-const RETRY_MS = 1000;
+const RETRY_MS = 1000, SAVE_WAIT_MS = 1000;
 
 export class Results {
   #isBusy = false;
@@ -64,7 +64,8 @@ export class Results {
 
   async #submit(files) {
     if (!this.#unanswered || !sameFiles(this.#unanswered.files, files)) this.#unanswered = { files, key: randomName() };
-    await this.drafts.save();
+    // The draft goes first, but a deadline does not wait for a slow one.
+    await Promise.race([this.drafts.save(), new Promise((done) => setTimeout(done, SAVE_WAIT_MS))]);
     const answer = await request(given.urls.submit, this.#unanswered);
     this.#unanswered = null;
     return answer;
@@ -88,6 +89,10 @@ export class Results {
     const result = find("#result");
     if (standing) find("#standing").innerHTML = standing;
     result.innerHTML = html;
+    // A long trace would push the hint out of sight.
+    for (const hint of result.querySelectorAll(".report-trace ~ .report-hint")) {
+      hint.parentElement.querySelector(".report-trace").before(hint);
+    }
     revealResult();
     find("#announced").textContent = [...result.querySelectorAll(".outcome, .report-failure[open] > summary")]
       .map((part) => part.textContent).join(" ");
