@@ -58,6 +58,10 @@ def require_site_course(scope: Scope) -> SiteCourse:
     raise Refused("conflict", "This course is not connected to a course site.", HOW_TO_CONNECT)
 
 
+def any_connected(db: Database) -> bool:
+    return db.row(select(lti_courses.c.course_id).limit(1)) is not None
+
+
 def course_for(db: Database, launch: Launch) -> Scope | None:
     with db.read() as connection:
         number = _course_for(connection, launch)

@@ -13,7 +13,6 @@ from dojo.server.lti.platforms import Platform
 from dojo.server.people import accounts
 from dojo.server.people.accounts import Holder, WrongTries
 from dojo.server.people.codes import new_code
-from dojo.server.people.roster import MAX_FIELD_LENGTH
 from dojo.server.people.search import fold
 from dojo.server.people.staff import Staff, StaffRole, edit_staff, join_staff, staff_in
 from dojo.server.people.students import Student, enrol, students_of, to_student
@@ -118,10 +117,9 @@ def _may_be_listed(
 ) -> bool:
     unknown = Lookalikes(connection, scope, platform)
     alike = unknown.of(person)
+    barred = (one for one in alike if (one.dropped or one.revoked) and not one.claimed_email)
     # Or else one who was shut out before their first launch would come back as someone new.
-    if any(
-        person.email and one.email == person.email and (one.dropped or one.revoked) for one in alike
-    ):
+    if person.email and any(one.email == person.email for one in barred):
         raise shut_out()
     return not as_new and any(not one.dropped for one in (alike if person.email else unknown.all))
 
@@ -133,15 +131,13 @@ def add_students(
     addresses = students_of(scope, dropped=True).with_only_columns(enrolments.c.email)
     if len(people) == 1:
         addresses = addresses.where(enrolments.c.email == people[0].email)
-    taken, newcomers = set(connection.scalars(addresses)), []
+    taken, newcomers = set(connection.scalars(addresses)) - {""}, []
     for person in people:
         # Grade files go by the address, so two students who shared one would mix their grades.
-        email = "" if person.email in taken else person.email
-        taken.add(email)
-        details = {"name": person.name, "email": email, "sis_id": person.sis_id}
-        if not email:
-            details |= {"login": f"lti-{person.subject}"[:MAX_FIELD_LENGTH], "sis_id": ""}
-        newcomers.append((details, new_code()))
+        own = {} if person.email in taken else {"email": person.email, "sis_id": person.sis_id}
+        if person.email:
+            taken.add(person.email)
+        newcomers.append(({"name": person.name, **own}, new_code()))
     ids = enrol(connection, scope, newcomers)
     bind(connection, scope, platform, list(zip(people, ids, strict=True)))
 

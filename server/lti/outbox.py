@@ -16,7 +16,7 @@ from dojo.server.courses.course import Course, course_in
 from dojo.server.courses.quests import ClassQuest, quests_in
 from dojo.server.gradebook.grades import Grade, grades_in
 from dojo.server.grading.student_view import score_shown
-from dojo.server.lti.connections import expect_columns, require_site_course
+from dojo.server.lti.connections import columns_of, expect_columns, require_site_course
 from dojo.server.lti.identities import of_site
 from dojo.server.lti.leases import Lease
 from dojo.server.lti.platforms import Platform
@@ -24,6 +24,7 @@ from dojo.server.people.students import students_of
 from dojo.server.store.database import AnyRow, upsert
 from dojo.server.store.paging import Page, page_of
 from dojo.server.store.schema import (
+    adjustments,
     enrolments,
     lti_columns,
     lti_courses,
@@ -179,16 +180,23 @@ def count_grades(scope: Scope) -> dict[str, int]:
     return counts | {row.state: row.n for row in found}
 
 
+def count_stuck(scope: Scope) -> int:
+    """Those that were refused, or have failed for about a minute."""
+    stuck = (lti_grades.c.state == "refused") | (lti_grades.c.tries >= 5)
+    unsent = select(func.count()).where(scope.covers(lti_grades), lti_grades.c.due_at.is_not(None))
+    return int(scope.value(unsent.where(stuck)))
+
+
 def without_column(scope: Scope) -> list[str]:
-    """The quests that have graded work, and nowhere on the site to send it."""
-    placed = select(lti_columns.c.quest_id).where(scope.covers(lti_columns))
+    """The quests that have grades, and nowhere on the site to send them."""
     worked = select(tallies.c.quest_id).where(
         scope.covers(tallies), tallies.c.kind == "band", tallies.c["count"] > 0
     )
-    return sorted(
-        row.quest_id
-        for row in scope.rows(worked.where(tallies.c.quest_id.not_in(placed)).distinct())
+    overridden = select(adjustments.c.quest_id).where(
+        scope.covers(adjustments), adjustments.c.override.is_not(None)
     )
+    graded = {row.quest_id for row in scope.rows(worked.union(overridden))}
+    return sorted(graded - set(columns_of(scope).values()))
 
 
 def count_off_site(scope: Scope, platform: Platform) -> int:

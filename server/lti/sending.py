@@ -4,16 +4,17 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from dojo.server.errors import Refused
 from dojo.server.lti.connections import SiteCourse, add_columns, site_course_of
 from dojo.server.lti.leases import Lease, LeaseLost, courses_with_work, take_lease
 from dojo.server.lti.outbox import take_in_changes
-from dojo.server.lti.services import Services, SiteSaysNo
+from dojo.server.lti.services import ANSWERED, Services, SiteSaysNo
 from dojo.server.store.database import AnyRow, Database
 from dojo.server.store.schema import lti_columns, lti_courses, lti_grades, lti_identities
 from dojo.server.store.scope import Scope
@@ -92,10 +93,30 @@ def _look_for_columns(lease: Lease, site: SiteCourse, services: Services) -> boo
     with lease.write() as connection:
         connection.execute(update(lti_courses).where(due).values(look_at=now + pause))
     try:
-        add_columns(scope, services.columns(site.columns_url))
+        listed = services.columns(site.columns_url)
     except Refused as error:
         log.warning("cannot list a course site's columns", extra={"error": error.message})
+        return False
+    add_columns(scope, listed)
+    if site.columns_url:
+        _forget_deleted(lease, listed)
     return True
+
+
+def _forget_deleted(lease: Lease, listed: Iterable[str]) -> None:
+    """A column is gone only if the site neither finds it nor lists it."""
+    scope = lease.scope
+    not_found = lti_grades.c.reason.startswith(ANSWERED.format(status=404))
+    failing = select(lti_grades.c.column_id).where(scope.covers(lti_grades), not_found)
+    # By the path, since a Canvas may give one column under two of its addresses.
+    paths = {url.split("/", 3)[-1] for url in listed}
+    for column in scope.rows(select(lti_columns).where(lti_columns.c.id.in_(failing))):
+        if column.url.split("/", 3)[-1] not in paths:
+            with lease.write() as connection:
+                connection.execute(delete(lti_grades).where(lti_grades.c.column_id == column.id))
+                connection.execute(delete(lti_columns).where(lti_columns.c.id == column.id))
+                said = f"{column.quest_id}: a column was deleted on the course site."
+                scope.record(connection, said, quest_id=column.quest_id)
 
 
 def _send_due(lease: Lease, services: Services) -> bool:
@@ -140,6 +161,10 @@ def _send(lease: Lease, services: Services, grade: AnyRow) -> bool:
         first, longest = _PAUSES[state]
         due_at = time.time() + min(first * 2 ** min(tries - 1, 20), longest)
         note(state=state, reason=reason, tries=tries, due_at=due_at)
+        if isinstance(error, SiteSaysNo) and error.answered == 404:
+            with lease.write() as connection:
+                ours = update(lti_courses).where(lease.scope.covers(lti_courses))
+                connection.execute(ours.values(look_at=time.time()))
         if fault == "site":
             _put_off_the_rest(lease, reason, due_at)
         return fault != "site"

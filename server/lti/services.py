@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import msgspec
 import requests
@@ -18,13 +18,14 @@ from dojo.server.errors import Refused
 from dojo.server.gradebook.grades import FULL_MARKS
 from dojo.server.lti.claims import Details, Id, Person
 from dojo.server.lti.network import SiteSession
-from dojo.server.lti.platforms import Platform
+from dojo.server.lti.platforms import MAX_URL_LENGTH, Platform
 from dojo.server.lti.tool import COLUMNS_SCOPE, ROSTER_SCOPE, SCORE_SCOPE, signer
 from dojo.server.store.database import Database
 
 MAX_PAGES = 2000
 MAX_LISTED = 100_000
 MAX_LISTING_SECONDS = 300
+ANSWERED = "The site answered {status}: "
 TAG = "dojo"  # on the columns that dojo asked for
 
 # Or else Canvas counts each grade as an attempt, and takes its own late penalty off it too.
@@ -39,7 +40,7 @@ class SiteSaysNo(Refused):
     """An error that a service answered with."""
 
     def __init__(self, status: int, words: str) -> None:
-        super().__init__("unavailable", f"The site answered {status}: {words}")
+        super().__init__("unavailable", ANSWERED.format(status=status) + words)
         self.answered, self.words = status, words
 
 
@@ -55,7 +56,7 @@ class _Roster(msgspec.Struct):
 
 
 class _Column(msgspec.Struct, rename="camel"):
-    id: str
+    id: Annotated[str, msgspec.Meta(max_length=MAX_URL_LENGTH, pattern="^[ -~]+$")]
     resource_id: str | None = None
     tag: str | None = None
 
@@ -100,11 +101,11 @@ class Services(ServiceConnector):
         return list(people.values())
 
     def columns(self, url: str) -> dict[str, str]:
-        """For each column that dojo asked for, by its URL, the quest."""
+        """By its URL, the quest of each column that dojo may see, or "" where it does not say."""
         kind = "application/vnd.ims.lis.v2.lineitemcontainer+json"
         found: dict[str, str] = {}
         for page in self._pages(COLUMNS_SCOPE, url, kind, list[_Column]):
-            found |= {one.id: one.resource_id for one in page if one.tag == TAG and one.resource_id}
+            found |= {one.id: (one.tag == TAG and one.resource_id) or "" for one in page}
             _require_few(found)
         return found
 

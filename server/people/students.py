@@ -238,7 +238,8 @@ def details_of(person: Student | RosterRow) -> dict[str, str]:
 def label_of(details: Mapping[str, str]) -> str:
     """A name, with enough to tell its owner from a namesake."""
     known_by = next(filter(None, (details[n] for n in ("email", "login", "canvas_id"))), "")
-    return f"{details['name']} ({', '.join(filter(None, [known_by, details['section']]))})"
+    facts = ", ".join(filter(None, [known_by, details["section"]]))
+    return f"{details['name']} ({facts})" if facts else details["name"]
 
 
 def detail_columns(details: Mapping[str, str]) -> dict[str, str]:

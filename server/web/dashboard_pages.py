@@ -7,6 +7,7 @@ from dojo.server.gradebook import table
 from dojo.server.grading import dashboard as summary
 from dojo.server.grading import jobs
 from dojo.server.grading.regrades import half_applied
+from dojo.server.lti.outbox import count_stuck
 from dojo.server.people.students import count_students
 from dojo.server.site import scope
 from dojo.server.web import forms
@@ -35,6 +36,7 @@ def dashboard() -> str:
         class_size=count_students(scope()),
         ungradable=summary.count_ungradable(scope()),
         half_applied=half_applied(scope()),
+        unsent_grades=count_stuck(scope()),
         queue=jobs.depth(scope()),
     )
 

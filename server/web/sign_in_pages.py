@@ -4,6 +4,7 @@ from flask import flash, g, redirect, request, session
 from werkzeug import Response
 
 from dojo.grader import _
+from dojo.server.lti.connections import any_connected
 from dojo.server.people import accounts
 from dojo.server.site import site
 from dojo.server.web import forms
@@ -28,7 +29,7 @@ def courses() -> Response | str:
 
 @blueprint.get("/sign-in")
 def sign_in() -> str:
-    return show("sign_in")
+    return show("sign_in", has_course_site=any_connected(site().db))
 
 
 @blueprint.post("/sign-in")

@@ -130,13 +130,14 @@ def test_a_held_or_hidden_grade_goes_when_its_time_comes_and_not_before(store, s
     assert settle(store, site) == [90]
 
 
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
 def test_each_error_of_canvas_and_moodle_is_explained_and_loses_nothing(store, site):
     [student] = known(store, site, 1)
     stale = "Provided timestamp of 2027-01-01 before last updated timestamp of 2027-01-02"
     unpublished = "This assignment is still unpublished"
     cases = [
         (canvas_error(422, "unprocessable_entity", unpublished), "refused", f"422: {unpublished}"),
-        (({"errors": [{"message": "No such resource."}]}, 404), "refused", "No such resource."),
+        (({"errors": [{"message": "It has concluded."}]}, 412), "refused", "It has concluded."),
         (
             ({"status": 400, "reason": "Incorrect score received"}, 400),
             "refused",
@@ -161,6 +162,7 @@ def test_each_error_of_canvas_and_moodle_is_explained_and_loses_nothing(store, s
     assert site.asked.count("/token") == 3, "only the token that had expired is replaced"
 
 
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
 def test_a_site_that_is_down_is_asked_less_and_less_and_one_bad_grade_blocks_no_other(store, site):
     for student in known(store, site, 3):
         scored(store, student, 50)
@@ -234,7 +236,7 @@ def test_several_senders_and_changes_at_once_end_with_every_grade_right(store, s
         assert (theirs[-1], theirs) == (score, sorted(set(theirs)))
 
 
-def test_a_column_that_nobody_has_opened_is_found_and_filled(store, site):
+def test_a_column_that_nobody_has_opened_is_found_and_a_deleted_one_forgotten(store, site):
     [student] = known(store, site, 1)
     scored(store, student, 60)
     site.columns = [
@@ -244,6 +246,13 @@ def test_a_column_that_nobody_has_opened_is_found_and_filled(store, site):
     ]
     settle(store, site)
     assert {column for column, _, _ in site.taken} == {SCALE, "unopened"}
+
+    site.answers += [(f"/{column}/scores", ("", 404)) for column in (SCALE, "unopened")]
+    age(store, site)
+    override(store, student, 10)
+    settle(store, site)
+    assert list(connections.columns_of(store)) == [site.column("unopened")]
+    assert outbox.count_stuck(store) == 1
 
 
 def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, site):

@@ -13,7 +13,8 @@ from course_sites import ASSISTANT, INSTRUCTOR, LEARNER, VOCABULARY, CourseSite,
 from dojo.server.courses.quests import update_quest
 from dojo.server.lti import connections, platforms, site_keys, tickets
 from dojo.server.lti.claims import role_in_dojo
-from dojo.server.people import accounts, staff, students
+from dojo.server.people import accounts, joining, staff, students
+from dojo.server.people.rates import EachMinute
 from dojo.server.people.roster import RosterRow
 from dojo.server.records.dropping import set_dropped
 from dojo.server.records.merging import merge_students
@@ -298,6 +299,19 @@ def test_the_roster_adds_the_new_and_leaves_the_rest_to_the_teacher(campus):
     assert "Added: 1. Joined: 1. Dropped: 1." in teacher.text
     assert campus.who(campus.launch(rivals[1])).person.id == claimed.id
     assert students.count_students(campus.scope) == 5
+
+    joining.join(
+        campus.scope.db,
+        joining.open_link(campus.scope).key,
+        "Eve",
+        "x@example.edu",
+        "",
+        EachMinute(),
+    )
+    site.members.append(User("Whose address Eve typed", email="x@example.edu"))
+    action, fields = teacher.open("/teacher/course-site").filled("Fetch")
+    teacher.send(action, fields | {"join_by_address": "on"})
+    assert "Joined: 0." in teacher.text and "not confirmed" in teacher.text
 
     site.answers.append(
         ("/roster", ({"members": []}, {"Link": f'<{site.url}/roster>; rel="next"'}))
