@@ -88,6 +88,9 @@ def test_a_teacher_connects_and_picks_and_a_student_arrives_signed_in(campus):
     assert campus.launch(student, picks=True).status == 403
     assert list(connections.columns_of(campus.scope)) == [site.column(campus.quest)]
 
+    [own_code] = visitor.open("/terminal").press("Get a new code").texts(".own-code")
+    assert accounts.owner_of(campus.scope.db, own_code) == person.id
+
     token = visitor.value("csrf_token")
     update_quest(campus.scope, campus.quest, state="hidden")
     assert "not open" in campus.launch(student, visitor=visitor).text
