@@ -6,12 +6,14 @@ students are merged or a backup is restored.
 
 import hashlib
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from dojo.grader import Files, _, is_helper_name, starter_in, unpack
+from dojo.grader import MAX_HELPERS, Files, _, is_helper_name, starter_in, unpack
 from dojo.server.courses.quests import ClassQuest, student_bundle
 from dojo.server.errors import Refused
 from dojo.server.grading.seeds import as_graded
@@ -127,6 +129,7 @@ def save(
     So is `aside`: a version that these files replace, and that the student may want back.
     """
     _check_files(quest, files)
+    aside = aside and _storable_part(quest, aside)
     new = _draft(files, time.time())
     known = (revision, new.revision)
     with scope.write() as connection:
@@ -153,7 +156,7 @@ def save(
         else:
             connection.execute(insert(drafts), values | whose)
         _forget(connection, stored, new.revision)
-        if aside and _is_storable(quest, aside) and revision_of(aside) != new.revision:
+        if aside and revision_of(aside) != new.revision:
             _set_aside(connection, stored, aside, values | whose)
     return _with_others(new, *stored.older.values(), *filter(None, [unseen]))
 
@@ -187,13 +190,14 @@ def _set_aside(connection: Connection, stored: _Stored, files: Files, row: dict[
     stored.older = {number: kept} | dict(older[: MAX_ASIDE - 1])
 
 
-def _is_storable(quest: ClassQuest, files: Files) -> bool:
-    """Work that could never be saved must not keep the work that replaces it from being saved."""
-    try:
-        _check_files(quest, files)
-    except Refused:
-        return False
-    return True
+def _storable_part(quest: ClassQuest, files: Files) -> Files:
+    """A file that could never be saved must cost neither the others nor the work that follows."""
+    kept: Files = {}
+    for name in islice(files, len(quest.files) + MAX_HELPERS):
+        with suppress(Refused):
+            _check_files(quest, more := {**kept, name: files[name]})
+            kept = more
+    return kept
 
 
 def _forget(connection: Connection, stored: _Stored, revision: str) -> None:

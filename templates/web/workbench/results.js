@@ -99,8 +99,9 @@ export class Results {
     for (const frame of result.querySelectorAll(".report-frame[data-file]")) this.#link(frame);
     const place = crash?.places.findLast(({ file }) => this.files.has(file));
     if (!place || !sameFiles(texts, this.files.texts())) return;
-    this.#point(place);
+    // The sentence comes first, since it takes room from the editor.
     tell(words("crashedAt", { ...place, message: crash.message }), true);
+    this.#point(place);
   }
 
   #link(frame) {

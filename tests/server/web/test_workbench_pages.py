@@ -38,9 +38,9 @@ class Script:
 def test_the_latest_versions_that_were_set_aside_are_kept_once_each(room):
     script = Script(room, room.enrol(), room.publish())
 
-    for number in [*range(drafts.MAX_ASIDE + 2), 5]:
+    for number in range(drafts.MAX_ASIDE + 2):
         script.save("now", aside={"problem.py": str(number)})
-    script.save("now", aside={"problem.py": "could never be saved", "con.py": ""})
+    script.save("now", aside={"problem.py": "5", "con.py": "could never be saved"})
 
     assert script.versions() == ["now", "5", "11", "10", "9", "8", "7", "6", "4", "3", "2"]
     script.save("9", aside={"problem.py": "now"})
