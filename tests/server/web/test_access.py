@@ -37,6 +37,10 @@ ALLOWED = {
     "api.submit": STUDENT_TOKENS,
     "api.feedback": STUDENT_TOKENS,
     "api.history": STUDENT_TOKENS,
+    "api.save_draft": STUDENT_TOKENS,
+    "api.run": STUDENT_TOKENS,
+    "api.draft": STUDENT_TOKENS,
+    "api.dismiss_draft": STUDENT_TOKENS,
     "api.solution": {"owner's token"},
     "api.verdict": {"owner's token"},
     "api.files": {"owner's token"},
@@ -126,6 +130,7 @@ class Scene:
             "regrade_id": regrade.id,
             "staff_id": 0,
             "form": "plain",
+            "revision": "0" * 24,
             "track": "first",
             "wheel": student_wheel().name,
         }
