@@ -13,7 +13,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / "tests" / "corpus" / "quest-63"
 QUEST_63 = "quest-63-agent-loop"
-PINNED = {"pytest": "pytest==9.2.0", "gradescope-utils": "gradescope-utils==0.5.0"}
+PINNED = {
+    "copydetect": "copydetect==0.5.0",
+    "pytest": "pytest==9.2.0",
+    "gradescope-utils": "gradescope-utils==0.5.0",
+}
 
 Argument = str | int | Path
 
@@ -91,6 +95,10 @@ class Bench:
         self.run(["uv", "build", "--wheel", "--out-dir", wheels, source])
         wanted = f"{next(wheels.glob('*.whl'))}[{self.extra}]"
         return self._install(f"dojo{self.extra}", wanted) / "dojo"
+
+    def python_with(self, name: str) -> Path:
+        """The Python of an environment that holds one pinned peer."""
+        return self._install(name, PINNED[name]) / "python"
 
     def peer(self, name: str, problem: bytes = b"") -> tuple[list[Argument], Path]:
         """The command with which a peer grades problem.py, and a new folder to run it in."""

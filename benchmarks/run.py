@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 import libraries
+import similar_work
 import student_loop
 import tenfold
 import whole_class
@@ -30,6 +31,9 @@ BENCHMARKS = {
     "grade-script": partial(libraries.grade, libraries.BILL),
     "watch-openai": libraries.watch,
     "grade-memory": whole_class.memory,
+    "similar-found": similar_work.found,
+    "similar-time": similar_work.beside_copydetect,
+    "similar-growth": similar_work.growth,
     "tenfold-student": partial(tenfold.compare, tenfold.student),
     "tenfold-import": partial(tenfold.compare, tenfold.author_of_a_suite),
     "tenfold-check": partial(tenfold.compare, tenfold.author_of_quests),

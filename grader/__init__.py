@@ -1,7 +1,7 @@
 """Quests, and how they are graded. Everything here returns data and prints nothing.
 
-`cli` and `server` may use the names below, and those that the four tools export: `authoring`,
-`batch`, `doctor` and `example`. A name is imported on first use, because `dojo --help` and every
+`cli` and `server` may use the names below, and those that the tools export: `authoring`, `batch`,
+`doctor`, `example` and `similar`. A name is imported on first use, because `dojo --help` and every
 student process import this file too.
 """
 

@@ -70,6 +70,7 @@ ALLOWED = {
     "web.teacher.all_quests": STAFF,
     "web.teacher.quest": STAFF,
     "web.teacher.quest_lesson": STAFF,
+    "web.teacher.quest_similar": STAFF,
     "web.teacher.quest_submissions": STAFF,
     "web.teacher.change_quest": TEACHER,
     "web.teacher.quest_settings": TEACHER,

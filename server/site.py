@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flask import current_app, g
 
+from dojo.server.grading.comparisons import Comparisons
 from dojo.server.grading.drafts import SAVES_A_MINUTE
 from dojo.server.grading.rates import Rate
 from dojo.server.grading.runs import Runs
@@ -26,6 +27,7 @@ class Site:
     tries: WrongTries = field(default_factory=WrongTries)
     recent: EachMinute = field(default_factory=EachMinute)  # joins, and students' new codes
     verdicts: Verdicts = field(default_factory=Verdicts)
+    comparisons: Comparisons = field(default_factory=Comparisons)
     hide: Sequence[Path] = ()  # further folders that a run's code may not read
     saves: Rate = field(default_factory=lambda: Rate(SAVES_A_MINUTE))  # of drafts
     runs: Runs = field(init=False)

@@ -104,7 +104,7 @@ def open_submissions(path: Path, quest: Quest, encoding: str = "utf-8") -> Itera
         except Unusable as reason:
             raise DojoError(
                 str(reason),
-                next_step="Nothing was graded. Download or make the zip again, "
+                next_step="Nothing was done. Download or make the zip again, "
                 "or give dojo a folder with a .py file or a folder for each student.",
             ) from None
         if not entries:

@@ -22,6 +22,7 @@ from dojo.server.web import (  # noqa: F401
     record_pages,
     roster_pages,
     sign_in_pages,
+    similar_pages,
     staff_pages,
     student_pages,
     terminal_pages,

@@ -40,7 +40,7 @@ _MONTHS = (
 )
 SCRIPTS = sorted(path.name for path in (FOLDER / "web/workbench").glob("*.js"))
 _ASSETS = {
-    "site.css": ("text/css", ["web/site.css", "web/charts.css", "report.css"]),
+    "site.css": ("text/css", ["web/site.css", "web/charts.css", "report.css", "similar/pairs.css"]),
     "icon.svg": ("image/svg+xml", ["web/icon.svg"]),
     "workbench.css": ("text/css", ["web/workbench/layout.css", "web/workbench/editor.css"]),
     **{name: ("text/javascript", [f"web/workbench/{name}"]) for name in SCRIPTS},

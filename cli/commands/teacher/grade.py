@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from dojo.cli.commands.options import complete_quest, json_option, language, seed_option
+from dojo.cli.commands.submissions import check_submissions, zip_encoding_option
 from dojo.grader import DojoError
 
 
@@ -28,12 +29,7 @@ from dojo.grader import DojoError
     help="Take PATH as one student's work, and write Gradescope's results.json to FILE.",
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.")
-@click.option(
-    "--zip-encoding",
-    default="utf-8",
-    metavar="NAME",
-    help="For file names that come out garbled. Such as cp874 (Thai) or gbk (Chinese).",
-)
+@zip_encoding_option
 @click.option(
     "--unconfined",
     is_flag=True,
@@ -72,7 +68,7 @@ def command(
     from dojo.grader.batch import Summary, grade_all, make_folder, open_submissions, recording
 
     quest = resolve_quest(quest_name)
-    _check_arguments(path, zip_encoding)
+    check_submissions(path, zip_encoding, "grade")
     _require_confinement(unconfined)
     seed = new_seed() if seed is None else seed
     summary = Summary()
@@ -151,21 +147,6 @@ def _stop_in_order_on_signals() -> None:
         # nohup has asked for SIGHUP to be ignored.
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
-
-
-def _check_arguments(path: Path, zip_encoding: str) -> None:
-    if not (path.is_dir() or path.is_file()):
-        raise DojoError(
-            f"There is no folder or file {path}.",
-            next_step="Give the folder or zip of submissions, such as: dojo grade 63 class.zip",
-        )
-    try:
-        "".encode(zip_encoding)
-    except LookupError:
-        raise DojoError(
-            f"There is no text encoding {zip_encoding!r}.",
-            next_step="Try cp874 for Thai, gbk or big5 for Chinese, or cp932 for Japanese.",
-        ) from None
 
 
 def _require_confinement(unconfined: bool) -> None:

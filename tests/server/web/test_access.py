@@ -87,7 +87,7 @@ ALLOWED = {
 ASSISTANTS_MAY = {
     *("quest_marks", "give_marks", "add_comment", "remove_comment", "download_source"),
     *("dashboard", "stuck", "all_submissions", "submission", "submitted_file", "retry"),
-    *("all_quests", "quest", "quest_lesson", "quest_submissions"),
+    *("all_quests", "quest", "quest_lesson", "quest_submissions", "quest_similar"),
     *(
         "roster",
         "dropped_students",
