@@ -57,7 +57,10 @@ def marked() -> dict[str, dict[English, str]]:
 
 def _in_python(path: Path) -> Iterator[English]:
     """Babel's own reader does not look inside f-strings before Python 3.12."""
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    source = path.read_bytes()
+    if b"_(" not in source and b"ngettext(" not in source:
+        return
+    for node in ast.walk(ast.parse(source)):
         match node:
             case ast.Call(ast.Name(marker), arguments) if marker in _MARKERS:
                 given = arguments[: _MARKERS[marker]]

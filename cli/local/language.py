@@ -5,6 +5,8 @@ import re
 import sys
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from dojo import grader
 from dojo.cli.local.encoding import can_show
 from dojo.cli.local.settings import home, load_settings
@@ -14,6 +16,7 @@ from dojo.grader import (
     LANGUAGES,
     DojoError,
     Quest,
+    Report,
     Translator,
     _,
     check_titles,
@@ -78,6 +81,15 @@ def translator(quest: Quest, lang: str) -> Translator:
     # English is more use than a row of escapes.
     shows = can_show("".join(translate.phrases.values()))
     return translate if shows else grader.translator(quest, ENGLISH)
+
+
+def for_programs(english: Report, translated: Report) -> Report:
+    """Only titles and hints are translated. A program may match the rest, so that stays English."""
+    checks = [
+        replace(check, message=original.message, trace=original.trace)
+        for original, check in zip(english.checks, translated.checks, strict=True)
+    ]
+    return replace(translated, error=english.error, checks=checks)
 
 
 def in_english(words: str, quest: Quest, lang: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from dojo.cli.local.cache import is_copy, open_quest
 from dojo.cli.local.hints import remember
-from dojo.cli.local.language import translator
+from dojo.cli.local.language import for_programs, translator
 from dojo.cli.local.workspace import Workspace, enclosing_workspace
 from dojo.cli.screens.layout import say, show
 from dojo.cli.screens.output import print_json
@@ -93,15 +93,15 @@ def watch_in_a_pipe(workspace: Workspace, lang: str, seed: int | None, as_json: 
                 time.sleep(POLL_SECONDS)
                 continue
             try:
-                report = translate_report(watcher.grade_newest(files), watcher.translate)
+                english = watcher.grade_newest(files)
             except DojoError as error:
                 if not worked:
                     raise
                 say(f"{error.message}\n{error.next_step}", err=True)
                 continue
-            worked = True
+            worked, report = True, translate_report(english, watcher.translate)
             if as_json:
-                print_json(report)
+                print_json(for_programs(english, report))
             else:
                 show(
                     [

@@ -21,7 +21,7 @@ def command(name: str | None, as_json: bool) -> None:
 
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.hints import remember
-    from dojo.cli.local.language import translator
+    from dojo.cli.local.language import for_programs, translator
     from dojo.cli.screens.layout import say, show, wrap
     from dojo.cli.screens.output import print_json
     from dojo.cli.screens.report import report_lines
@@ -41,7 +41,8 @@ def command(name: str | None, as_json: bool) -> None:
     receipt = outcome.submission
     if as_json:
         extra = ("receipt", "submitted_at", "days_late", "after_penalty", "override", "held")
-        print_json(msgspec.to_builtins(report) | {name: getattr(receipt, name) for name in extra})
+        fields = msgspec.to_builtins(for_programs(outcome.report, report))
+        print_json(fields | {name: getattr(receipt, name) for name in extra})
         for note in outcome.notes:
             say(note, err=True)
     else:

@@ -53,7 +53,7 @@ def command(
     """
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.hints import remember
-    from dojo.cli.local.language import in_english, translator
+    from dojo.cli.local.language import for_programs, in_english, translator
     from dojo.cli.screens.layout import show
     from dojo.cli.screens.output import print_json
     from dojo.cli.screens.report import debugger_lines, next_step_lines, report_lines
@@ -79,7 +79,7 @@ def command(
     remember(english)
     report = translate_report(english, translate)
     if as_json:
-        print_json(report)
+        print_json(for_programs(english, report))
     else:
         blamed = {frame.file for check in report.failures[:1] for frame in check.frames[-1:]}
         blamed |= {frame.file for frame in report.error_frames[-1:]}
@@ -89,7 +89,7 @@ def command(
     if junit:
         from dojo.cli.screens.junit import write_junit
 
-        write_junit(report, junit)
+        write_junit(for_programs(english, report), junit)
     if html:
         page.save([student_page(quest, files, english, lang, only).encode()])
         if not as_json:
