@@ -5,11 +5,13 @@ They have judges of their own, which never load a secret check, in the process t
 
 import logging
 import threading
-from collections import Counter
+import time
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
+from statistics import median_low
 from weakref import WeakSet
 
 from dojo.grader import (
@@ -58,6 +60,7 @@ class Runs:
             2 * cores, self._hide, secret=False, background=True, warm=WARM_FOR_A_CORE * cores
         )
         self._loaded: WeakSet[Grader] = WeakSet()
+        self._recent_seconds: dict[Path, deque[float]] = defaultdict(partial(deque, maxlen=15))
         # A release never changes.
         self._open = lru_cache(maxsize=64)(partial(open_release, db, cache))
         self._closed = threading.Event()
@@ -141,9 +144,13 @@ class Runs:
                     # So that loading the checks does not make the student's code seem slow.
                     grader.grade({}, 0)
                     self._loaded.add(grader)
-                with self.turns.running(turn, grader.interrupt):
+                began, recent = time.monotonic(), self._recent_seconds[release.path]
+                with self.turns.running(turn, grader.interrupt, median_low([*recent] or [0])):
                     # A submission's seed comes from the course's key. This one tells nothing of it.
-                    return grader.grade(files, new_seed())
+                    report = grader.grade(files, new_seed())
+                if not (report.error or any(one.status == "timeout" for one in report.checks)):
+                    recent.append(time.monotonic() - began)
+                return report
         except GraderFault:
             if not turn.was_stopped:
                 raise

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal
 
 from dojo.grader import _
@@ -20,7 +21,9 @@ MOST_FOR_A_STUDENT = 2  # one that runs, and one that waits for it
 MOST_IN_ALL = 250
 PATIENCE_SECONDS = 45  # less than a client waits for an answer
 MOVE_AFTER_SECONDS = 0.5
-STOP_AFTER_SECONDS = 1
+# A stopped run wastes its work and its judge. So on a heavy quest or a loaded machine, a run may
+# first take several times what is usual.
+STOP_AFTER_SECONDS, STOP_AFTER_USUAL, STOP_AT_LATEST_SECONDS = 1, 4, 5
 _TICK_SECONDS = 0.02
 
 Place = Literal["quick", "slow"]
@@ -31,7 +34,8 @@ class Turn:
     student_id: int
     place: Place  # the one that it holds, or waits for
     started: float | None = None
-    stop: tuple[Callable[[], None], float] | None = None  # how, and since when its code has run
+    stop: Callable[[], None] | None = None  # while the student's code runs
+    overdue_at: float = inf
     was_stopped: bool = False
     given: threading.Event = field(default_factory=threading.Event)
 
@@ -68,17 +72,13 @@ class Turns:
         finally:
             with self._lock:
                 self._turns.remove(turn)
-                if turn.stop:
-                    self._was_slow.discard(student_id)
-                    if time.monotonic() - turn.stop[1] > STOP_AFTER_SECONDS:
-                        self._was_slow.add(student_id)
                 self._give_places()
 
     def wait(self, turn: Turn) -> None:
         """Return once the turn has a place. One that was stopped waits again, for a slow place."""
         with self._lock:
             if turn.was_stopped:
-                turn.was_stopped, turn.stop = False, None
+                turn.was_stopped = False
                 turn.given.clear()
             self._give_places()
             if not (turn.started or self._is_ticking):
@@ -88,14 +88,22 @@ class Turns:
             raise _busy()
 
     @contextmanager
-    def running(self, turn: Turn, stop: Callable[[], None]) -> Iterator[None]:
+    def running(
+        self, turn: Turn, stop: Callable[[], None], usual_seconds: float = 0
+    ) -> Iterator[None]:
         """The student's code runs in this block, and `stop` may be called only then."""
-        turn.stop = stop, time.monotonic()
+        allowed = max(STOP_AFTER_SECONDS, STOP_AFTER_USUAL * usual_seconds)
+        with self._lock:
+            turn.stop = stop
+            turn.overdue_at = time.monotonic() + min(allowed, STOP_AT_LATEST_SECONDS)
         try:
             yield
         finally:
             with self._lock:
-                turn.stop = (lambda: None), turn.stop[1]
+                turn.stop = None
+                self._was_slow.discard(turn.student_id)
+                if time.monotonic() > turn.overdue_at:
+                    self._was_slow.add(turn.student_id)
 
     def close(self) -> None:
         """Send away those who wait, and stop what runs."""
@@ -136,7 +144,7 @@ class Turns:
                 if now - (turn.started or now) > MOVE_AFTER_SECONDS:
                     turn.place = "slow"
                     return True
-            elif turn.stop and now - turn.stop[1] > STOP_AFTER_SECONDS:
+            elif turn.stop and now > turn.overdue_at:
                 self._stop(turn)
                 return True
         return False
@@ -144,7 +152,7 @@ class Turns:
     def _stop(self, turn: Turn) -> None:
         assert turn.stop
         turn.place, turn.started, turn.was_stopped = "slow", None, True
-        turn.stop[0]()
+        turn.stop()
 
     def _in(self, place: Place) -> list[Turn]:
         return [turn for turn in self._turns if turn.started and turn.place == place]

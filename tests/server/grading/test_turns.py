@@ -28,6 +28,17 @@ def test_a_new_run_gets_past_those_that_hang(line):
     assert not any(line.counts().values())
 
 
+def test_a_run_that_takes_what_is_usual_for_its_quest_is_not_stopped(line, monkeypatch):
+    monkeypatch.setattr(turns, "STOP_AT_LATEST_SECONDS", 4000)
+    with ExitStack() as stack:
+        for student in range(2):
+            line.wait(turn := stack.enter_context(line.join(student)))
+            stack.enter_context(line.running(turn, pytest.fail, usual_seconds=1000))
+
+        with line.join(2) as turn, pytest.raises(Refused, match="too busy"):
+            line.wait(turn)
+
+
 def test_no_run_starts_on_a_core_that_submissions_use(line):
     line.cores_in_use = lambda: 1
     for place in ("quick", "slow"):
