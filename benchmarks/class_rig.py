@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -52,6 +53,11 @@ def running(setup: str, *, workers: int = 1) -> Iterator[Rig]:
         yield Rig(
             folder, stack.enter_context(closing(server.open())), server, crew, postgresql, redis
         )
+
+
+def post_form(caller: classes.Caller, path: str, **fields: str) -> None:
+    token = re.search(r'name="csrf_token" value="([^"]+)"', caller.get(path).text)[1]
+    caller.post(path, data=fields | {"csrf_token": token}).raise_for_status()
 
 
 def machine() -> str:

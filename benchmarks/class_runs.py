@@ -6,6 +6,7 @@ import random
 import sys
 import time
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 
 import click
@@ -16,6 +17,7 @@ from class_rig import (
     classes,
     machine,
     percentile,
+    post_form,
     running,
     setups_argument,
     table_header,
@@ -26,26 +28,51 @@ from class_rush import Connection, drawn
 from measure import interleaved, milliseconds
 from student_loop import RIGHT, WRONG, pytest_q
 
-from dojo.grader.quest.catalog import find_quest
+from dojo.grader import find_quest, source_text
 
 EVERY_SECONDS = 10
 HANGS = b"def agent_loop(*given, **named):\n    while True:\n        pass\n"
+PAGE = f"/quests/{QUEST_63}"
 Line = tuple[str, str, str, bool]
 
 
+def browsers(rig: Rig, count: int) -> Iterator[Connection]:
+    """Of new students, who have signed in and opened the quest."""
+    for invitation in classes.enrol(rig.scope, count):
+        with classes.Caller(rig.server.url) as caller:
+            post_form(caller, "/sign-in", code=invitation.code)
+            token = caller.get(f"{PAGE}/draft").json()["token"]
+            cookies = "; ".join(f"{name}={value}" for name, value in caller.cookies.items())
+        headers = {"Accept": "application/json", "Cookie": cookies, "X-CSRFToken": token}
+        yield Connection(rig.server.port, headers)
+
+
+async def timed_run(browser: Connection, source: bytes, due: float) -> tuple[float, bool]:
+    """What the Run button sends. Timed from when it was due, so a slow server gets no less load."""
+    body = json.dumps({"files": {"problem.py": source_text(source)}}).encode()
+    await asyncio.sleep(due - time.monotonic())
+    connection = copy(browser)
+    await connection.open()
+    try:
+        shown = (await connection.ask("POST", f"{PAGE}/run", body))["html"]
+    finally:
+        connection.writer.close()
+    return time.monotonic() - due, 'class="outcome passed"' in shown
+
+
 def one_click(rig: Rig, rounds: int) -> Iterator[Line]:
-    """From the request that the page's Run button sends to the end of its answer."""
+    """To the end of the server's answer, so without the time that a browser takes to draw it."""
     bench = Bench(rig.folder, ROOT / "benchmarks" / "peers", True, 1, rounds)
-    quest = find_quest(QUEST_63)
-    for right, source in ((True, RIGHT), (False, WRONG)):
-        caller = classes.Caller(rig.server.url, *rig.tokens(1))
 
-        def click_run(caller=caller, source=source, right=right) -> None:
-            reply = caller.post("/api/v1/runs", json=classes.work(source, quest))
-            require(reply.ok and reply.json()["report"]["passed"] == right, reply.text[:500])
+    def click_run(browser: Connection, right: bool) -> float:
+        source = RIGHT if right else WRONG
+        seconds, passed = asyncio.run(timed_run(browser, source, time.monotonic()))
+        require(passed == right, "A run gave the wrong verdict.")
+        return seconds * 1000
 
+    for right, browser in zip((True, False), browsers(rig, 2), strict=True):
         ours, theirs = interleaved(
-            partial(milliseconds, click_run),
+            partial(click_run, browser, right),
             partial(milliseconds, pytest_q(bench, right)),
             rounds=rounds,
         )
@@ -54,32 +81,19 @@ def one_click(rig: Rig, rounds: int) -> Iterator[Line]:
         yield work, figure, "at most 0.5x of `pytest -q`", ours <= theirs / 2
 
 
-async def timed_run(port: int, token: str, body: bytes, due: float) -> tuple[float, bool]:
-    """Timed from when it was due, so that a slow server cannot lighten its own load."""
-    await asyncio.sleep(due - time.monotonic())
-    connection = Connection(port, token)
-    await connection.open()
-    try:
-        report = (await connection.ask("POST", "/runs", body))["report"]
-    finally:
-        connection.writer.close()
-    return time.monotonic() - due, report["passed"]
-
-
 def whole_class(rig: Rig, students: int, rounds: int) -> Iterator[Line]:
     """Half of the answers are wrong. Each student starts at a random moment."""
-    quest, chance = find_quest(QUEST_63), random.Random(7)
+    chance = random.Random(7)
     answers = [(k == "right", one) for k in ("right", "wrong") for one in drawn(k, students)]
     plan = []
-    for token in rig.tokens(students):
+    for browser in browsers(rig, students):
         start = chance.uniform(0, EVERY_SECONDS)
         for number, (right, source) in enumerate(chance.sample(answers, rounds)):
-            body = json.dumps(classes.work(source, quest)).encode()
-            plan.append((token, body, start + number * EVERY_SECONDS, right))
+            plan.append((browser, source, start + number * EVERY_SECONDS, right))
 
     async def everyone() -> list[tuple[float, bool] | BaseException]:
         now = time.monotonic()
-        runs = (timed_run(rig.server.port, token, body, now + at) for token, body, at, _ in plan)
+        runs = (timed_run(browser, source, now + at) for browser, source, at, _ in plan)
         async with asyncio.timeout(rounds * EVERY_SECONDS + 120):
             return await asyncio.gather(*runs, return_exceptions=True)
 
@@ -99,17 +113,16 @@ def whole_class(rig: Rig, students: int, rounds: int) -> Iterator[Line]:
 
 def beside_hangs(rig: Rig, hangers: int) -> Iterator[Line]:
     quest = find_quest(QUEST_63)
-    *tokens, own = rig.tokens(hangers + 1)
-    caller = classes.Caller(rig.server.url, own)
+    *others, own = browsers(rig, hangers + 1)
+    caller = classes.Caller(rig.server.url, *rig.tokens(1))
 
     def submit() -> None:
         require(caller.graded(RIGHT, quest)["score"] == 100, "A right submission did not pass.")
 
     async def crowd() -> tuple[float, float, bool]:
-        now, port = time.monotonic(), rig.server.port
-        hang, right = (json.dumps(classes.work(one, quest)).encode() for one in (HANGS, RIGHT))
-        hanging = [asyncio.create_task(timed_run(port, token, hang, now)) for token in tokens]
-        waited, passed = await timed_run(port, own, right, now + 3)
+        now = time.monotonic()
+        hanging = [asyncio.create_task(timed_run(other, HANGS, now)) for other in others]
+        waited, passed = await timed_run(own, RIGHT, now + 3)
         submitted = await asyncio.to_thread(milliseconds, submit)
         require(not all(task.done() for task in hanging), "The hanging runs ended too soon.")
         return submitted, waited, passed

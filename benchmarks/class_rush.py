@@ -53,16 +53,17 @@ class Timing:
 class Connection:
     """The least HTTP that will do, since the students here share the server's cores."""
 
-    def __init__(self, port: int, token: str) -> None:
-        self.port, self.token = port, token
+    def __init__(self, port: int, headers: dict[str, str]) -> None:
+        self.port = port
+        self.headers = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
 
     async def open(self) -> None:
         self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
 
     async def ask(self, method: str, path: str, body: bytes = b"") -> dict:
         self.writer.write(
-            f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n"
-            f"Authorization: Bearer {self.token}\r\n\r\n".encode()
+            f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n"
+            f"{self.headers}\r\n".encode()
             + body
         )
         head = (await self.reader.readuntil(b"\r\n\r\n")).decode().lower()
@@ -74,11 +75,12 @@ class Connection:
 async def student(connection: Connection, body: bytes, started: float) -> Timing:
     """Asks as `dojo submit` does, but without its retries."""
     await connection.open()
-    entry = await connection.ask("POST", "/submissions", body)
+    entry = await connection.ask("POST", "/api/v1/submissions", body)
     receipt = time.monotonic() - started
     while entry["state"] == "queued":
         wait = min(2 + (entry["place"] or 1) // 10, 25)
-        entry = await connection.ask("GET", f"/submissions/{entry['receipt']}?wait={wait}")
+        path = f"/api/v1/submissions/{entry['receipt']}?wait={wait}"
+        entry = await connection.ask("GET", path)
     connection.writer.close()
     return Timing(receipt, time.monotonic() - started, entry["score"])
 
@@ -86,7 +88,10 @@ async def student(connection: Connection, body: bytes, started: float) -> Timing
 def rush(rig: Rig, sources: list[bytes]) -> list[Timing]:
     quest = find_quest(QUEST_63)
     bodies = [json.dumps(classes.work(source, quest)).encode() for source in sources]
-    connections = [Connection(rig.server.port, token) for token in rig.tokens(len(sources))]
+    connections = [
+        Connection(rig.server.port, {"Authorization": f"Bearer {token}"})
+        for token in rig.tokens(len(sources))
+    ]
 
     async def everyone() -> list[Timing]:
         started = time.monotonic()

@@ -13,7 +13,7 @@ from functools import partial
 import click
 import psutil
 from bench import CORPUS, QUEST_63, require
-from class_rig import SETUPS, Rig, classes, machine, running, setups_argument
+from class_rig import SETUPS, Rig, classes, machine, post_form, running, setups_argument
 from measure import HEADER, Row, interleaved, milliseconds
 from sqlalchemy import func, insert, select, text
 
@@ -118,13 +118,8 @@ def fill(rig: Rig, size: int, work: list[tuple[bytes, Report]]) -> classes.Calle
                 connection.execute(select(func.setval(f"{table}_id_seq", number)))
             connection.exec_driver_sql("ANALYZE")  # as autovacuum would have, over a term
     caller = classes.Caller(rig.server.url, classes.sign_in(rig.scope, invitations[-1])[1])
-    _post_form(caller, "/sign-in", code=invitations[-1].code)
+    post_form(caller, "/sign-in", code=invitations[-1].code)
     return caller
-
-
-def _post_form(caller: classes.Caller, path: str, **fields: str) -> None:
-    token = re.search(r'name="csrf_token" value="([^"]+)"', caller.get(path).text)[1]
-    caller.post(path, data=fields | {"csrf_token": token}).raise_for_status()
 
 
 def _get(caller: classes.Caller, path: str) -> float:
@@ -137,7 +132,7 @@ def _get(caller: classes.Caller, path: str) -> float:
 def timings(rig: Rig, student: classes.Caller, size: int) -> dict[str, Callable[[], float]]:
     """A way to time each page that the application has, and submitting."""
     teacher = classes.Caller(rig.server.url)
-    _post_form(teacher, accounts.new_teacher_link(rig.scope))
+    post_form(teacher, accounts.new_teacher_link(rig.scope))
     [latest] = submissions.list_submissions(rig.scope, size=1).items
     values = {
         "quest_id": QUEST_63,

@@ -34,8 +34,8 @@ class Draft:
     revision: str
     source: Literal["draft", "submission", "starter"]
     saved_at: float | None
-    # Different work that the student has not chosen between yet: a later submission, or the
-    # draft of a twin who was merged. Each is offered until it is saved or dismissed.
+    # Different work that the student has not chosen between yet: a later submission, a version
+    # that was set aside, or a merged twin's draft. Each is offered until it is saved or dismissed.
     others: list["Draft"] = field(default_factory=list)
 
 

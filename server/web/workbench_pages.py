@@ -97,8 +97,9 @@ def draft(quest_id: str) -> Answer:
 def save_draft(quest_id: str) -> Answer:
     quest, sent = _quest(quest_id), body(Saving)
     aside = as_files(sent.aside) if sent.aside else None
+    site().saves.use(me().id, files := as_files(sent.files))
     try:
-        saved = drafts.save(scope(), me(), quest, as_files(sent.files), sent.revision, aside=aside)
+        saved = drafts.save(scope(), me(), quest, files, sent.revision, aside=aside)
     except drafts.Conflict as conflict:
         return {"conflict": _version(conflict.other)}
     return {"revision": saved.revision, "others": [_about(other) for other in saved.others]}
@@ -106,6 +107,7 @@ def save_draft(quest_id: str) -> Answer:
 
 @student.post("/quests/<quest_id>/dismiss")
 def dismiss(quest_id: str) -> Answer:
+    site().saves.use(me().id, {})
     drafts.dismiss(scope(), me(), _quest(quest_id), body(Dismissing).revision)
     return {}
 

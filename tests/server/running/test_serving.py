@@ -10,7 +10,18 @@ from contextlib import ExitStack, closing, suppress
 
 import psutil
 import pytest
-from classes import POSITIVE_ONLY, RIGHT, Caller, Redis, Server, Worker, enrol, sign_in, wait_until
+from classes import (
+    POSITIVE_ONLY,
+    RIGHT,
+    Caller,
+    Redis,
+    Server,
+    Worker,
+    enrol,
+    sign_in,
+    wait_until,
+    work,
+)
 from support import ROOT
 
 from dojo.server.courses import publishing
@@ -63,6 +74,9 @@ raise ValueError"""
         output = student.graded(curious.encode(), scale)["report"]["error_output"]
         assert output.count("denied") == len(canaries) > 1
         assert "environment:" in output and "DOJO_" not in output
+        run = student.post("/api/v1/runs", json=work(curious.encode(), scale)).json()["report"]
+        assert run["error_output"].count("denied") == len(canaries)
+        assert "DOJO_" not in run["error_output"]
 
         receipt = student.submit(SLOW, scale).json()["receipt"]
         student.close()
