@@ -115,9 +115,9 @@ def dismiss(quest_id: str) -> Answer:
 @student.post("/quests/<quest_id>/run")
 def run(quest_id: str) -> Answer:
     quest, files = _quest(quest_id), as_files(body(Work).files)
-    release = _release(quest)
     report = translate_report(site().runs.check(me(), quest, files), _translator(quest))
-    unused = files.keys() - gather(release, files.get) if len(files) > len(quest.files) else ()
+    has_helpers = len(files) > len(quest.files)
+    unused = files.keys() - gather(_release(quest), files.get) if has_helpers else ()
     return {"html": _part("run", report, sorted(unused)), "crash": _crash(report)}
 
 
