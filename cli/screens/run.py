@@ -7,22 +7,22 @@ from msgspec.structs import replace
 
 from dojo.cli.screens.layout import Lines, clip, fill, one_line, pad, show, width, wrap
 from dojo.cli.screens.report import failure_lines, report_lines
-from dojo.grader import Step, _
+from dojo.grader import ENGLISH, Step, _, spoken
 from dojo.grader.example import Showing
-
-_LABEL_CELLS = 9
 
 
 class RunScreen:
     def __init__(self, title: str) -> None:
         self._title = title
         self._gap = [""]
+        # Labels such as "call 12" are longer in the other languages.
+        self._label_cells = 9 if spoken.get() == ENGLISH else 15
 
     def begin(self, heading: str) -> None:
         show([*wrap(self._title, bold=True), *wrap(heading)])
 
     def step(self, step: Step) -> None:
-        room = width() - _LABEL_CELLS - 2
+        room = width() - self._label_cells - 2
         call, outcome = one_line(step.call), one_line(step.outcome)
         if call and len(fill(f"{call} {outcome}", room)) == 1:
             lines = [f"{call} {click.style(outcome, 'cyan')}" if outcome else call]
@@ -30,9 +30,9 @@ class RunScreen:
             lines = fill(call, room) if call else []
             lines += [f"  {click.style(line, 'cyan')}" for line in fill(outcome, room - 2) if line]
         label = click.style(
-            pad(clip(one_line(step.label), _LABEL_CELLS - 1), _LABEL_CELLS), dim=True
+            pad(clip(one_line(step.label), self._label_cells - 1), self._label_cells), dim=True
         )
-        leads = [label, *[" " * _LABEL_CELLS] * len(lines)]
+        leads = [label, *[" " * self._label_cells] * len(lines)]
         lines = [f"  {lead}{line}" for lead, line in zip(leads, lines or [""], strict=False)]
         show(self._gap + lines)
         self._gap = []

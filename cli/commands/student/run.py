@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from dojo.cli.commands.options import optional_quest
+from dojo.cli.commands.options import language, optional_quest
 from dojo.cli.commands.speaking import student_command
 from dojo.grader import _
 
@@ -62,6 +62,7 @@ def command(
         raise click.UsageError(_("Give both --base-url and --model, or neither."))
 
     from dojo.cli.choosing import chosen_workspace
+    from dojo.cli.local.language import translator
     from dojo.cli.local.outputs import page_output
     from dojo.cli.screens.layout import say
     from dojo.cli.screens.run import RunScreen, is_run_page
@@ -72,7 +73,7 @@ def command(
     files, real = workspace.files(), None
     if base_url and model:
         real = RealModel(model, Endpoint(base_url, model, os.environ.get(KEY_VARIABLE, "")).ask)
-    screen = RunScreen(workspace.quest.manifest.title)
+    screen = RunScreen(translator(workspace.quest, language())(workspace.quest.manifest.title))
     caps = Caps(max_calls, max_seconds, max_tokens)
     showing = run_example(workspace.quest, files, caps, real, screen.begin, screen.step)
     screen.end(showing)
