@@ -60,6 +60,11 @@ def found(bench: Bench) -> Iterator[Row]:
             settings,
             key=lambda one: (-max(tallies[one].false, ours.false), tallies[one].found.total()),
         )
+        # Of those that find as many as dojo, the one with the fewest false pairs.
+        keen = max(
+            settings,
+            key=lambda one: (min(tallies[one].found.total(), ours.found.total()), -tallies[one].false),
+        )
         every = Tally.of(rooms, [set(room.copies()) for room in rooms])
         apart = sum(len(r.levels) * (len(r.levels) - 1) // 2 for r in rooms) - every.found.total()
         print(f"{len(rooms)} {name}, with {apart:,} pairs written apart", file=sys.stderr)
@@ -67,6 +72,7 @@ def found(bench: Bench) -> Iterator[Row]:
             ("all copies", every),
             ("dojo", ours),
             (best, tallies[best]),
+            (keen, tallies[keen]),
             (f"copydetect's defaults, {usual}", Tally.of(rooms, usual.listed(shares))),
         ]:
             print(f"  {who}: {sorted(tally.found.items())}, {tally.false} false", file=sys.stderr)

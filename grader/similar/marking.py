@@ -44,14 +44,17 @@ def _partners(
         for feature in statement.features - common:
             holders[feature].append(statement)
     partners = {}
+    taken: set[Statement] = set()
     for statement in ours:
         counted = sorted(statement.features - common)
         votes = Counter(one for feature in counted for one in holders[feature][:_MAX_HOLDERS])
-        for other, shared in votes.most_common(1):
-            if 2 * shared >= len(counted):
-                file = "" if other.file == statement.file else f"{other.file}:"
-                for line in statement.lines:
-                    partners[statement.file, line] = f"{file}{other.lines.start}"
+        # Of statements that look the same, each gets a partner of its own.
+        other = max(votes, key=lambda one: (votes[one], one not in taken), default=None)
+        if other and 2 * votes[other] >= len(counted):
+            taken.add(other)
+            file = "" if other.file == statement.file else f"{other.file}:"
+            for line in statement.lines:
+                partners[statement.file, line] = f"{file}{other.lines.start}"
     return partners
 
 
