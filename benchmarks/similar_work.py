@@ -63,7 +63,10 @@ def found(bench: Bench) -> Iterator[Row]:
         # Of those that find as many as dojo, the one with the fewest false pairs.
         keen = max(
             settings,
-            key=lambda one: (min(tallies[one].found.total(), ours.found.total()), -tallies[one].false),
+            key=lambda one: (
+                min(tallies[one].found.total(), ours.found.total()),
+                -tallies[one].false,
+            ),
         )
         every = Tally.of(rooms, [set(room.copies()) for room in rooms])
         apart = sum(len(r.levels) * (len(r.levels) - 1) // 2 for r in rooms) - every.found.total()
