@@ -123,7 +123,7 @@ def _grade_for_gradescope(
     _stop_in_order_on_signals()
     try:
         quest = resolve_quest(quest_name)
-        _check_arguments(path, zip_encoding)
+        check_submissions(path, zip_encoding, "grade")
         if not student_uid():
             _require_confinement(unconfined)
         seed = new_seed() if seed is None else seed
