@@ -67,6 +67,8 @@ def show_questions(questions: Sequence["Question"], *, err: bool) -> None:
         for student, shared, _ in question.candidates:
             answer = key if len(question.candidates) == 1 else f"{key}=id:{student.id}"
             choice = f"{student.label}, who has the same {' and '.join(shared)}"
+            if student.unconfirmed:
+                choice += f", {student.unconfirmed} and is not confirmed"
             say(f"  {choice}: --same {shlex.quote(answer)}", err=err)
         say(f"  Another person: --new {shlex.quote(key)}", err=err)
 

@@ -15,7 +15,15 @@ from dojo.server.people.accounts import Holder, WrongTries
 from dojo.server.people.codes import new_code
 from dojo.server.people.search import fold
 from dojo.server.people.staff import Staff, StaffRole, edit_staff, join_staff, staff_in
-from dojo.server.people.students import Student, enrol, students_of, to_student
+from dojo.server.people.students import (
+    UPDATE_STUDENT,
+    Student,
+    detail_columns,
+    details_of,
+    enrol,
+    students_of,
+    to_student,
+)
 from dojo.server.store.grade_changes import grades_may_change
 from dojo.server.store.schema import UNNAMED_TEACHER, enrolments, lti_identities
 from dojo.server.store.scope import Scope
@@ -41,7 +49,8 @@ class Lookalikes:
             of_site(scope, platform), lti_identities.c.enrolment_id == enrolments.c.id
         )
         query = students_of(scope, dropped=True).where(~on_site).order_by(enrolments.c.id)
-        self.all = list(map(to_student, connection.execute(query)))
+        found = map(to_student, connection.execute(query))
+        self.all = [one for one in found if not _is_disowned(one)]
         self._by_mark: defaultdict[tuple[str, object], list[Student]] = defaultdict(list)
         for student in self.all:
             for mark in _marks(student):
@@ -50,6 +59,11 @@ class Lookalikes:
     def of(self, person: Person) -> list[Student]:
         found = (one for mark in _marks(person) for one in self._by_mark.get(mark, ()))
         return list(dict.fromkeys(found))
+
+
+def _is_disowned(student: Student) -> bool:
+    """Dropped, perhaps for typing a classmate's address. That must not count against its owner."""
+    return student.dropped and bool(student.unconfirmed)
 
 
 def _marks(who: Person | Student) -> list[tuple[str, object]]:
@@ -117,7 +131,7 @@ def _may_be_listed(
 ) -> bool:
     unknown = Lookalikes(connection, scope, platform)
     alike = unknown.of(person)
-    barred = (one for one in alike if (one.dropped or one.revoked) and not one.claimed_email)
+    barred = (one for one in alike if (one.dropped or one.revoked) and not one.unconfirmed)
     # Or else one who was shut out before their first launch would come back as someone new.
     if person.email and any(one.email == person.email for one in barred):
         raise shut_out()
@@ -128,10 +142,7 @@ def add_students(
     connection: Connection, scope: Scope, platform: Platform, people: Sequence[Person]
 ) -> None:
     """The transaction must be `alone`. Each has a code that nobody knows, and can replace it."""
-    addresses = students_of(scope, dropped=True).with_only_columns(enrolments.c.email)
-    if len(people) == 1:
-        addresses = addresses.where(enrolments.c.email == people[0].email)
-    taken, newcomers = set(connection.scalars(addresses)) - {""}, []
+    taken, newcomers = _free_addresses(connection, scope, {one.email for one in people}), []
     for person in people:
         # Grade files go by the address, so two students who shared one would mix their grades.
         own = {} if person.email in taken else {"email": person.email, "sis_id": person.sis_id}
@@ -139,7 +150,23 @@ def add_students(
             taken.add(person.email)
         newcomers.append(({"name": person.name, **own}, new_code()))
     ids = enrol(connection, scope, newcomers)
+    if ids:
+        connection.execute(UPDATE_STUDENT, [{"student": one, "from_site": True} for one in ids])
     bind(connection, scope, platform, list(zip(people, ids, strict=True)))
+
+
+def _free_addresses(connection: Connection, scope: Scope, wanted: set[str]) -> set[str]:
+    """Take these from the disowned students who have them, and return those that stay taken."""
+    query = students_of(scope, dropped=True).where(enrolments.c.email != "")
+    if len(wanted) == 1:
+        query = query.where(enrolments.c.email.in_(wanted))
+    holders = [one for one in map(to_student, connection.execute(query)) if one.email in wanted]
+    for one in filter(_is_disowned, holders):
+        details = detail_columns(details_of(one) | {"email": ""})
+        connection.execute(UPDATE_STUDENT, details | {"student": one.id})
+        said = f"Their address {one.email} went to a student from the course site."
+        scope.record(connection, said, student_ids=[one.id])
+    return {one.email for one in holders if not _is_disowned(one)}
 
 
 def bind(

@@ -27,8 +27,8 @@ class Match:
 
     @property
     def same_address(self) -> bool:
-        """Not for a student who joined by a link, who may have typed anyone's."""
-        is_known = bool(self.person.email) and not self.student.claimed_email
+        """Not for a student who is not confirmed, who may have typed anyone's."""
+        is_known = bool(self.person.email) and not self.student.unconfirmed
         return is_known and self.person.email == self.student.email
 
 

@@ -14,6 +14,7 @@ from dojo.server.people.editing import NOT_SHARED, changes_between
 from dojo.server.people.matching import Candidate, identity, match
 from dojo.server.people.roster import CALLED, RosterRow
 from dojo.server.people.students import (
+    CONFIRMED,
     IN_ORDER,
     UPDATE_STUDENT,
     Student,
@@ -110,9 +111,9 @@ class Admission:
             connection.execute(UPDATE_STUDENT, detail_columns(one.details) | {"student": number})
             self._scope.record(connection, f"Details: {one.changes}.", student_ids=[number])
         for one in self._outcomes:
-            if one.student and one.student.claimed_email:
-                connection.execute(UPDATE_STUDENT, {"student": one.student.id, "claimed_email": ""})
-                said = "Confirmed by a roster, after joining by the link."
+            if one.student and one.student.unconfirmed:
+                connection.execute(UPDATE_STUDENT, CONFIRMED | {"student": one.student.id})
+                said = f"Confirmed by a roster, after they {one.student.unconfirmed}."
                 self._scope.record(connection, said, student_ids=[one.student.id])
         newcomers = zip(self.added, self.codes, strict=True)
         enrol(connection, self._scope, [(one.details, new.code) for one, new in newcomers])

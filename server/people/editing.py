@@ -8,6 +8,7 @@ from dojo.server.errors import Refused
 from dojo.server.people.roster import CALLED, RosterRow, plain_address, problem_with
 from dojo.server.people.roster_table import tidy
 from dojo.server.people.students import (
+    CONFIRMED,
     UPDATE_STUDENT,
     Student,
     detail_columns,
@@ -63,7 +64,7 @@ def edit_student(scope: Scope, student_id: int, typed: Mapping[str, str]) -> Stu
                 )
         if said := changes_between(old, new):
             # An address that a teacher has typed is no longer only the student's word.
-            confirmed = {"claimed_email": ""} if new["email"] != old["email"] else {}
+            confirmed = CONFIRMED if new["email"] != old["email"] else {}
             values = detail_columns(new) | confirmed | {"student": student_id}
             connection.execute(UPDATE_STUDENT, values)
             scope.record(connection, f"Details: {said}.", student_ids=[student_id])

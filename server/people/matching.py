@@ -148,7 +148,4 @@ def _compare(row: RosterRow, student: Student) -> Candidate | None:
     else:
         sure = "canvas_id" in same and not differ
     shared = [called for kind, called in CALLED.items() if kind in same]
-    # Anyone can join by a link under a classmate's name and address.
-    return Candidate(
-        student, shared or ["start of the address"], sure and not student.claimed_email
-    )
+    return Candidate(student, shared or ["start of the address"], sure and not student.unconfirmed)

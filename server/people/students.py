@@ -38,9 +38,11 @@ PEOPLE = select(
     enrolments.c.code_hash.is_(None),
     enrolments.c.dropped,
     enrolments.c.claimed_email,
+    enrolments.c.from_site,
 )
 IN_ORDER = (enrolments.c.search_text, enrolments.c.id)
 UPDATE_STUDENT = update(enrolments).where(enrolments.c.id == bindparam("student"))
+CONFIRMED: dict[str, object] = {"claimed_email": "", "from_site": False}
 _DROPPED = select(enrolments.c.dropped).where(enrolments.c.id == bindparam("id"))
 _LOCK = (
     select(enrolments.c.id)
@@ -61,6 +63,14 @@ class Student:
     revoked: bool
     dropped: bool = False
     claimed_email: str = ""  # of one who joined by a link, until a teacher confirms it
+    from_site: bool = False  # a course site gave the details, and no teacher has confirmed them
+
+    @property
+    def unconfirmed(self) -> str:
+        """How they came, if they may have typed anyone's name and address. Or else ""."""
+        if self.claimed_email:
+            return "joined by a link"
+        return "came from the course site" if self.from_site else ""
 
     @property
     def label(self) -> str:
@@ -228,7 +238,7 @@ def is_dropped(connection: Connection, student_id: int) -> bool:
 
 
 def to_student(row: AnyRow) -> Student:
-    return Student(*row[: len(DETAILS) + 4])
+    return Student(*row[: len(DETAILS) + 5])
 
 
 def details_of(person: Student | RosterRow) -> dict[str, str]:

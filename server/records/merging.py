@@ -8,6 +8,7 @@ from sqlalchemy import Column, Connection, Table, delete, exists, select, update
 from dojo.server.errors import Refused
 from dojo.server.grading.standings import Attempt, Move, replace_standings, standing_after
 from dojo.server.people.students import (
+    CONFIRMED,
     UPDATE_STUDENT,
     Student,
     delete_unenrolled_users,
@@ -138,10 +139,19 @@ def _join_enrolments(
         detail_columns(details)
         | code
         | {"student": kept.id, "dropped": kept.dropped and twin.dropped}
-        # A joiner who is merged with someone whom the teacher added is confirmed by that.
-        | {"claimed_email": twin.claimed_email and kept.claimed_email},
+        | _left_unconfirmed(twin, kept),
     )
     delete_unenrolled_users(connection)
+
+
+def _left_unconfirmed(twin: Student, kept: Student) -> dict[str, Any]:
+    """Whoever is merged with someone whom the teacher added is confirmed by that."""
+    if not (twin.unconfirmed and kept.unconfirmed):
+        return CONFIRMED
+    return {
+        "claimed_email": twin.claimed_email and kept.claimed_email,
+        "from_site": twin.from_site or kept.from_site,
+    }
 
 
 def _rebuild_standings(connection: Connection, scope: Scope, student_id: int) -> None:

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -128,6 +129,8 @@ enrolments = Table(
     Column("old_code_hash", AnyText, index=True),
     # What a student who joined by a link gave as their address, until a teacher confirms it.
     _required("claimed_email", AnyText, server_default=""),
+    # The details are as a course site gave them, and no teacher has confirmed them.
+    _required("from_site", Boolean, server_default=false()),
     UniqueConstraint("course_id", "id"),
     Index("enrolments_in_order", "course_id", "role", "dropped", "search_text", "id"),
     Index("enrolments_of_section", "course_id", "section"),
@@ -501,6 +504,7 @@ lti_columns = Table(
     _required("course_id", ForeignKey("lti_courses.course_id")),
     *_quest(),
     _required("url", AnyText),
+    Column("points", Double),  # as the site last listed them
     UniqueConstraint("course_id", "url"),
     **_NUMBERED_ONCE,
 )

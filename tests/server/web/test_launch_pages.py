@@ -11,16 +11,19 @@ from classes import RIGHT, second_course
 from course_sites import ASSISTANT, INSTRUCTOR, LEARNER, VOCABULARY, CourseSite, User, key_pair
 
 from dojo.server.courses.quests import update_quest
-from dojo.server.lti import connections, platforms, site_keys, tickets
+from dojo.server.lti import connections, identities, platforms, site_keys, tickets
 from dojo.server.lti.claims import role_in_dojo
+from dojo.server.lti.roster import fetch_roster
 from dojo.server.people import accounts, joining, staff, students
+from dojo.server.people.admission import Admission
 from dojo.server.people.rates import EachMinute
 from dojo.server.people.roster import RosterRow
 from dojo.server.records.dropping import set_dropped
 from dojo.server.records.merging import merge_students
 
 FRAME = {"Sec-Fetch-Dest": "iframe"}
-DEPLOYMENT = "https://purl.imsglobal.org/spec/lti/claim/deployment_id"
+LTI = "https://purl.imsglobal.org/spec/lti/claim/"
+DEPLOYMENT = LTI + "deployment_id"
 
 
 class Campus:
@@ -280,6 +283,50 @@ def test_a_student_from_before_is_joined_by_their_code_or_by_the_teacher(campus)
         accounts.revoke_code(room.scope, students.get_student(room.scope, one.id))
         assert campus.launch(user if one is lost else User("B", email=one.email)).status == 403
     assert framed.press("Open dojo").status == 403
+
+
+def test_an_import_never_takes_the_sites_word_for_who_a_student_is(campus):
+    campus.connect()
+    scope, row = campus.scope, RosterRow(2, "Bo Lee", "bo@example.edu", sis_id="20270001")
+    copied = {LTI + "lis": {"person_sourcedid": row.sis_id}}
+    came = campus.who(campus.launch(User(row.name, email=row.email), **copied)).person
+    campus.launch(User(row.name, email=""), **copied)
+    assert Admission(scope, [row._replace(email="", login="bo")]).questions
+
+    joining.join(scope.db, joining.open_link(scope).key, "B", "b@b.example", "", EachMinute())
+    for twin in students.list_students(scope).items:
+        if twin.id != came.id:
+            merge_students(scope, twin.id, came.id)
+    [question] = Admission(scope, [row]).questions
+    assert [one.student.unconfirmed for one in question.candidates] == ["came from the course site"]
+
+    answered = Admission(scope, [row], {row.key: "same"})
+    with scope.write(alone=True) as connection:
+        answered.store(connection)
+    assert [one.student.id for one in Admission(scope, [row]).unchanged] == [came.id]
+
+
+@pytest.mark.parametrize("way", ["link", "site"])
+@pytest.mark.parametrize("is_fetched", [False, True])
+def test_dropping_one_who_typed_a_classmates_address_costs_its_owner_nothing(
+    campus, way, is_fetched
+):
+    campus.connect()
+    scope, owner = campus.scope, User("Bo Lee")
+    if way == "link":
+        key = joining.open_link(scope).key
+        joining.join(scope.db, key, owner.name, owner.email, "", EachMinute())
+    else:
+        campus.launch(User(owner.name, email=owner.email))
+    other = students.find_student(scope, owner.email)
+    set_dropped(scope, other.id, True)
+
+    if is_fetched:
+        campus.site.members = [owner]
+        assert len(fetch_roster(scope).added) == 1
+    person = campus.who(campus.launch(owner)).person
+    assert (person.id != other.id, person.email) == (True, owner.email)
+    assert identities.possible_twins(scope, 9) == []
 
 
 def test_the_roster_adds_the_new_and_leaves_the_rest_to_the_teacher(campus):

@@ -22,6 +22,9 @@ def _reference(name: str, target: str, **options: Any) -> sa.Column[int]:
 
 
 def upgrade() -> None:
+    op.add_column(
+        "enrolments", sa.Column("from_site", sa.Boolean, nullable=False, server_default=sa.false())
+    )
     op.create_table("lti_key", _id(), *_required(sa.Text, "private_key"))
     op.create_table(
         "lti_platforms",
@@ -66,6 +69,7 @@ def upgrade() -> None:
         _id(),
         _reference("course_id", "lti_courses.course_id"),
         *_required(sa.Text, "quest_id", "url"),
+        sa.Column("points", sa.Double),
         sa.ForeignKeyConstraint(
             ["course_id", "quest_id"], ["assignments.course_id", "assignments.quest_id"]
         ),
