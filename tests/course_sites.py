@@ -113,6 +113,8 @@ class CourseSite:
             app.get(f"/{view.__name__}")(view)
         for view in (self.token, self.pick):
             app.post(f"/{view.__name__}")(view)
+        self.token_path = "mod/lti/token.php" if kind == "moodle" else "token"
+        app.post("/mod/lti/token.php")(self.token)
         app.post("/items/<column>/scores")(self.scores)
         app.before_request(self._note)
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
@@ -129,7 +131,7 @@ class CourseSite:
         self._server.server_close()
 
     def register_in(self, db, **changes):
-        urls = (f"{self.url}/{name}" for name in ("auth", "token", "keys"))
+        urls = (f"{self.url}/{name}" for name in ("auth", self.token_path, "keys"))
         ids = self.issuer, self.client_id, self.deployment_id
         platform = platforms.Platform(0, *ids, *urls, [self.url], **{"private": True} | changes)
         self.platform = platforms.register(db, platform)
@@ -227,7 +229,7 @@ class CourseSite:
             def get_context_by_id(self):
                 return Context(site.context, "", "")
 
-            def get_member_data_page(self, page=1):
+            def get_member_data_page(self, page=1, **_filters):
                 chosen = site.members[(page - 1) * PAGE :][:PAGE]
                 return {"content": [vars(one) | {"user_id": one.id} for one in chosen]}
 

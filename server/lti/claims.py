@@ -1,6 +1,6 @@
 """What a site says of a person, and the role that it gives them in dojo."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Annotated
 
 import msgspec
@@ -18,6 +18,7 @@ from dojo.server.people.roster_table import tidy
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_ID_LENGTH)]
 
 _IN_THE_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 
 class Person(msgspec.Struct, frozen=True):
@@ -26,6 +27,7 @@ class Person(msgspec.Struct, frozen=True):
     name: str
     email: str  # like the next, "" where the site gave none
     sis_id: str
+    is_test: bool = False  # made up by the site, so that a teacher can see what students see
 
 
 class Details(msgspec.Struct, kw_only=True):
@@ -36,13 +38,15 @@ class Details(msgspec.Struct, kw_only=True):
     family_name: str | None = None
     email: str | None = None
 
-    def person(self, subject: str, roles: Iterable[str], sis_id: str | None) -> Person:
+    def person(self, subject: str, roles: Collection[str], sis_id: str | None) -> Person:
         email = plain_address(_field(self.email))
         if problem_with(RosterRow(0, "Anyone", email)):
             email = ""
         name = _field(self.name) or _field(f"{self.given_name or ''} {self.family_name or ''}")
         name = name or email or _field(f"User {subject}")
-        return Person(subject, role_in_dojo(roles), name, email, _field(sis_id))
+        return Person(
+            subject, role_in_dojo(roles), name, email, _field(sis_id), _TEST_USER in roles
+        )
 
 
 def role_in_dojo(roles: Iterable[str]) -> Role | None:

@@ -140,7 +140,7 @@ def disconnect(scope: Scope) -> SiteCourse:
 
 
 def learn_from(scope: Scope, launch: Launch) -> None:
-    """Keep what a launch says about the site's course. Most say nothing new, and write nothing."""
+    """Keep what a launch says about the site's course. A student's seldom writes anything."""
     said = {
         "title": launch.context_title,
         "roster_url": launch.roster_url,
@@ -152,6 +152,16 @@ def learn_from(scope: Scope, launch: Launch) -> None:
             connection.execute(update(lti_courses).where(scope.covers(lti_courses)).values(news))
     if launch.column_url and launch.quest_id:
         add_columns(scope, {launch.column_url: launch.quest_id}, replace=True)
+    # A site shows its teacher the link once they have saved the assignment.
+    if launch.person.role != "student":
+        look_soon(scope)
+
+
+def look_soon(scope: Scope) -> None:
+    """Have the sender look at the site's columns, as when a teacher may have changed one."""
+    ours = update(lti_courses).where(scope.covers(lti_courses))
+    with scope.write() as connection:
+        connection.execute(ours.values(look_at=time.time()))
 
 
 def columns_of(scope: Scope) -> dict[str, str]:

@@ -1,21 +1,27 @@
 """The last step of a launch: signing its person in, in a window of dojo's own."""
 
+import time
 from collections.abc import Collection
 
 import msgspec
 from sqlalchemy import select
 
 from dojo.server.lti.identities import shut_out
-from dojo.server.lti.tickets import spent, use_once
+from dojo.server.lti.tickets import TICKET_SECONDS, spent, use_once
 from dojo.server.people import accounts
 from dojo.server.store.database import Database
 from dojo.server.store.schema import lti_identities
+
+# A site's page may stay open for days. Its button goes on working in a browser that is signed in.
+BUTTON_SECONDS = 7 * 86_400
 
 
 class Entry(msgspec.Struct):
     nonce: str  # the launch's, so that one launch signs in one browser
     identity_id: int
     quest_id: str
+    language: str
+    made_at: float
 
 
 def enrolment_of(db: Database, entry: Entry) -> int:
@@ -38,6 +44,8 @@ def is_same_person(db: Database, entry: Entry, enrolment_ids: Collection[int]) -
 
 
 def sign_in(db: Database, entry: Entry) -> str:
+    if time.time() - entry.made_at > TICKET_SECONDS:
+        raise spent()
     use_once(db, f"entry {entry.nonce}")
     if token := accounts.sign_in_vouched(db, enrolment_of(db, entry)):
         return token

@@ -129,6 +129,8 @@ def shut_out() -> Refused:
 def _may_be_listed(
     connection: Connection, scope: Scope, platform: Platform, person: Person, as_new: bool
 ) -> bool:
+    if person.is_test:
+        return False
     unknown = Lookalikes(connection, scope, platform)
     alike = unknown.of(person)
     barred = (one for one in alike if (one.dropped or one.revoked) and not one.unconfirmed)

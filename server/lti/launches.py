@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlencode
 
 import jwt
 import msgspec
@@ -12,10 +11,10 @@ from pylti1p3.contrib.flask.request import FlaskRequest
 from pylti1p3.exception import LtiException, ToolConfException
 from pylti1p3.tool_config.dict import ToolConfDict
 
-from dojo.grader import _
+from dojo.grader import ENGLISH, _, language_tag, nearest_language
 from dojo.server.errors import Refused
 from dojo.server.lti.claims import Details, Id, Person
-from dojo.server.lti.platforms import MAX_URL_LENGTH, Platform, origin_of, platforms_of
+from dojo.server.lti.platforms import MAX_URL_LENGTH, Platform, origin_of, platforms_of, with_query
 from dojo.server.lti.site_keys import Keys, keys_of
 from dojo.server.lti.tickets import refusal, seal
 from dojo.server.store.database import Database
@@ -55,6 +54,7 @@ class Launch(msgspec.Struct):
     roster_url: str
     picker: Picker | None
     framed: bool  # as the site says
+    language: str = ""  # the one of dojo's in which the site speaks to them, unless that is English
 
 
 class _Context(msgspec.Struct):
@@ -111,8 +111,7 @@ def begin_login(db: Database, asked: Mapping[str, str], launch_url: str) -> tupl
         "nonce": login.nonce,
         **{name: asked[name] for name in ("login_hint", "lti_message_hint") if name in asked},
     }
-    joint = "&" if "?" in platform.login_url else "?"
-    return login, platform.login_url + joint + urlencode(query)
+    return login, with_query(platform.login_url, query)
 
 
 def read_launch(db: Database, login: Login, id_token: str) -> tuple[Platform, Launch]:
@@ -184,7 +183,14 @@ def _launch_from(platform: Platform, claims: _Claims) -> Launch:
         roster_url=_text(claims.roster, "context_memberships_url"),
         picker=picker,
         framed=_text(claims.launch_presentation, "document_target") in ("iframe", "frame"),
+        language=_language(_text(claims.launch_presentation, "locale")),
     )
+
+
+def _language(locale: str) -> str:
+    """English is a site's default, so it says less about a reader than their browser does."""
+    found = nearest_language(language_tag(locale))
+    return found if found and found != ENGLISH else ""
 
 
 def _text(claim: Any, name: str) -> str:

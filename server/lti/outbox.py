@@ -43,6 +43,10 @@ _STATE = case(
     (lti_grades.c.held != "", "held"),
     else_="sent",
 )
+# A site refuses the grades of whoever has left it. Once they are dropped too, nothing is wrong.
+_MATTERS = (lti_grades.c.state != "refused") | lti_grades.c.identity_id.not_in(
+    select(lti_identities.c.id).join(enrolments).where(enrolments.c.dropped).correlate(None)
+)
 
 
 @dataclass(frozen=True)
@@ -82,8 +86,9 @@ def take_in_changes(lease: Lease, platform: Platform) -> None:
             review = _Review(connection, scope, people[start : start + _STUDENTS_AT_ONCE], now)
             rows = list(review.changed_rows())
         review_at = min(review_at, review.next_change())
-        if rows:
-            with lease.write() as connection:
+        # Also with no rows: it renews the lease, which a large class would outlast.
+        with lease.write() as connection:
+            if rows:
                 _store(connection, rows)
     with lease.write() as connection:
         # By their ids: on PostgreSQL, a notice with a lower one may not be committed yet.
@@ -173,6 +178,7 @@ def count_grades(scope: Scope) -> dict[str, int]:
     states = (
         select(_STATE.label("state"))
         .where(scope.covers(lti_grades), lti_grades.c.score.is_not(None) | (_STATE != "sent"))
+        .where(_MATTERS)
         .subquery()
     )
     counts = dict.fromkeys(("sent", "waiting", "held", "refused"), 0)
@@ -184,7 +190,7 @@ def count_stuck(scope: Scope) -> int:
     """Those that were refused, or have failed for about a minute."""
     stuck = (lti_grades.c.state == "refused") | (lti_grades.c.tries >= 5)
     unsent = select(func.count()).where(scope.covers(lti_grades), lti_grades.c.due_at.is_not(None))
-    return int(scope.value(unsent.where(stuck)))
+    return int(scope.value(unsent.where(stuck, _MATTERS)))
 
 
 def without_column(scope: Scope) -> list[str]:
@@ -215,7 +221,7 @@ def list_unsent(scope: Scope, page: int, size: int) -> Page[Unsent]:
         .join_from(lti_grades, lti_identities)
         .join(enrolments)
         .join(lti_columns, lti_columns.c.id == lti_grades.c.column_id)
-        .where(scope.covers(lti_grades), _STATE != "sent")
+        .where(scope.covers(lti_grades), _STATE != "sent", _MATTERS)
         .order_by(
             lti_grades.c.state != "refused", lti_grades.c.state == "sent", *lti_grades.primary_key
         )
@@ -228,7 +234,7 @@ def retry_all(scope: Scope) -> int:
     require_site_course(scope)
     with scope.write() as connection:
         expect_columns(connection, scope)
-        count = _retry(connection, scope.covers(lti_grades))
+        count = _retry(connection, scope.covers(lti_grades) & _MATTERS)
         scope.record(connection, f"Tried again to send grades to the course site: {count}.")
     return count
 
@@ -239,6 +245,12 @@ def retry_for(scope: Scope, identity_id: int) -> None:
     if scope.row(select(lti_grades.c.state).where(theirs).limit(1)):
         with scope.write() as connection:
             _retry(connection, theirs)
+
+
+def send_again(connection: Connection, column_id: int) -> None:
+    sent = (lti_grades.c.state == "sent") & lti_grades.c.score.is_not(None)
+    again = update(lti_grades).where(lti_grades.c.column_id == column_id, sent)
+    connection.execute(again.values(state="waiting", due_at=time.time()))
 
 
 def _retry(connection: Connection, which: ColumnElement[bool]) -> int:

@@ -33,6 +33,11 @@ def picked_message(
     return str(link.encode_jwt({name: part for name, part in message.items() if part is not None}))
 
 
+def odd_points(platform: Platform, quests: Sequence[ClassQuest]) -> list[ClassQuest]:
+    """Those that Moodle refuses as it comes. Of several, it leaves them out and says nothing."""
+    return [one for one in quests if platform.is_moodle and (one.points % 1 or one.points > 100)]
+
+
 def _resource(quest: ClassQuest, launch_url: str) -> DeepLinkResource:
     resource = DeepLinkResource().set_title(quest.title).set_url(launch_url)
     if quest.points:

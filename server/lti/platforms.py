@@ -1,9 +1,9 @@
 """Registrations: the course sites that this server knows. LTI calls such a site a platform."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
@@ -40,6 +40,10 @@ class Platform:
         return self.issuer, self.login_url, self.token_url, self.keys_url
 
     @property
+    def is_moodle(self) -> bool:
+        return self.token_url.endswith("/mod/lti/token.php")
+
+    @property
     def origins(self) -> list[str]:
         """All that dojo sends requests to, takes launches from, or lets frame a launch."""
         own = map(origin_of, (self.login_url, self.token_url, self.keys_url))
@@ -61,6 +65,10 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host[1]}" + (
         f":{port}" if port and port != _PORTS[parts.scheme] else ""
     )
+
+
+def with_query(url: str, query: Mapping[str, str]) -> str:
+    return url + ("&" if "?" in url else "?") + urlencode(query)
 
 
 def described(kind: str, addresses: Sequence[str], client_id: str, deployment_id: str) -> Platform:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from dojo.server.errors import Refused
 from dojo.server.lti.claims import Person
@@ -65,9 +65,12 @@ def fetch_roster(
         )
     with Services(scope.db, site.platform) as services:
         members = [one for one in services.members(site.roster_url) if one.role]
-    students = [one for one in members if one.role == "student"]
     on_site = {(one.subject, one.role != "student") for one in members}
     with scope.write(alone=True) as connection:
+        assistants = _called_learners(connection, scope, site.platform)
+        on_site |= {(one.subject, True) for one in members if one.subject in assistants}
+        learners = (one for one in members if one.role == "student" and not one.is_test)
+        students = [one for one in learners if one.subject not in assistants]
         known = _known(connection, scope, site.platform)
         lookalikes = Lookalikes(connection, scope, site.platform)
         new = {one: lookalikes.of(one) for one in students if (one.subject, False) not in known}
@@ -99,6 +102,14 @@ def fetch_roster(
         gone_staff=[one for one, is_staff in absent.items() if is_staff],
         back=[one for key, one in known.items() if one.dropped and key in on_site and not key[1]],
     )
+
+
+def _called_learners(connection: Connection, scope: Scope, platform: Platform) -> set[str]:
+    """The site's IDs for the assistants whom its roster has as learners. See `moodle_roles`."""
+    query = select(lti_identities.c.subject).where(
+        of_site(scope, platform), lti_identities.c.role == "assistant"
+    )
+    return set(connection.scalars(query)) if platform.is_moodle else set()
 
 
 def _known(

@@ -4,16 +4,16 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from dojo.server.errors import Refused
-from dojo.server.lti.connections import SiteCourse, add_columns, site_course_of
+from dojo.server.lti.connections import SiteCourse, add_columns, look_soon, site_course_of
 from dojo.server.lti.leases import Lease, LeaseLost, courses_with_work, take_lease
-from dojo.server.lti.outbox import take_in_changes
+from dojo.server.lti.outbox import send_again, take_in_changes
 from dojo.server.lti.services import ANSWERED, Services, SiteSaysNo
 from dojo.server.store.database import AnyRow, Database
 from dojo.server.store.schema import lti_columns, lti_courses, lti_grades, lti_identities
@@ -97,21 +97,38 @@ def _look_for_columns(lease: Lease, site: SiteCourse, services: Services) -> boo
     except Refused as error:
         log.warning("cannot list a course site's columns", extra={"error": error.message})
         return False
-    add_columns(scope, listed)
+    add_columns(scope, {one.id: one.quest_id for one in listed})
+    points = {_path_of(one.id): one.score_maximum for one in listed}
+    _follow_points(lease, points)
     if site.columns_url:
-        _forget_deleted(lease, listed)
+        _forget_deleted(lease, points)
     return True
 
 
-def _forget_deleted(lease: Lease, listed: Iterable[str]) -> None:
+def _path_of(url: str) -> str:
+    """A Canvas may give one column under two of its addresses."""
+    return url.split("/", 3)[-1]
+
+
+def _follow_points(lease: Lease, listed: Mapping[str, float | None]) -> None:
+    """Canvas leaves 80 of 100 as 80 of 50 when an assignment's points change."""
+    scope = lease.scope
+    for column in scope.rows(select(lti_columns).where(scope.covers(lti_columns))):
+        if (points := listed.get(_path_of(column.url))) not in (None, column.points):
+            with lease.write() as connection:
+                this = update(lti_columns).where(lti_columns.c.id == column.id)
+                connection.execute(this.values(points=points))
+                if column.points is not None:
+                    send_again(connection, column.id)
+
+
+def _forget_deleted(lease: Lease, listed: Container[str]) -> None:
     """A column is gone only if the site neither finds it nor lists it."""
     scope = lease.scope
     not_found = lti_grades.c.reason.startswith(ANSWERED.format(status=404))
     failing = select(lti_grades.c.column_id).where(scope.covers(lti_grades), not_found)
-    # By the path, since a Canvas may give one column under two of its addresses.
-    paths = {url.split("/", 3)[-1] for url in listed}
     for column in scope.rows(select(lti_columns).where(lti_columns.c.id.in_(failing))):
-        if column.url.split("/", 3)[-1] not in paths:
+        if _path_of(column.url) not in listed:
             with lease.write() as connection:
                 connection.execute(delete(lti_grades).where(lti_grades.c.column_id == column.id))
                 connection.execute(delete(lti_columns).where(lti_columns.c.id == column.id))
@@ -137,7 +154,7 @@ def _send_due(lease: Lease, services: Services) -> bool:
 
 
 def _send(lease: Lease, services: Services, grade: AnyRow) -> bool:
-    """Say whether the site is fit to take more."""
+    """Say whether the other grades that were due still are."""
 
     def note(**values: Any) -> None:
         cell = (part == getattr(grade, part.name) for part in lti_grades.primary_key)
@@ -162,32 +179,35 @@ def _send(lease: Lease, services: Services, grade: AnyRow) -> bool:
         due_at = time.time() + min(first * 2 ** min(tries - 1, 20), longest)
         note(state=state, reason=reason, tries=tries, due_at=due_at)
         if isinstance(error, SiteSaysNo) and error.answered == 404:
-            with lease.write() as connection:
-                ours = update(lti_courses).where(lease.scope.covers(lti_courses))
-                connection.execute(ours.values(look_at=time.time()))
+            look_soon(lease.scope)
         if fault == "site":
             _put_off_the_rest(lease, reason, due_at)
-        return fault != "site"
+        elif fault == "column":
+            _put_off_the_rest(lease, reason, due_at, lti_grades.c.column_id == grade.column_id)
+        return fault not in ("site", "column")
     note(state="sent", reason="", tries=0, due_at=None)
     return True
 
 
 def _fault_in(error: Refused) -> str:
-    """Whether it is the "site" as a whole, this grade's "timing", or a "refusal" of this grade."""
+    """Whether it is in the "site", the "column" or this grade's "timing", or is a "refusal"."""
     if not isinstance(error, SiteSaysNo):
         return "site"
     status, words = error.answered, error.words.lower()
     # Moodle answers a stale timestamp with 409, and Canvas with 400.
     if status == 409 or (status == 400 and "before last updated" in words):
         return "timing"
+    # Moodle answers so for a column that is locked, which must not hold up the others.
+    if status == 500:
+        return "column"
     # Canvas answers too many requests with 403.
     if status in (401, 408, 425, 429) or status >= 500 or "rate limit" in words:
         return "site"
     return "refusal"
 
 
-def _put_off_the_rest(lease: Lease, reason: str, until: float) -> None:
-    rest = lease.scope.covers(lti_grades), lti_grades.c.state == "waiting"
+def _put_off_the_rest(lease: Lease, reason: str, until: float, *which: ColumnElement[bool]) -> None:
+    rest = lease.scope.covers(lti_grades), lti_grades.c.state == "waiting", *which
     with lease.write() as connection:
         due = update(lti_grades).where(*rest, lti_grades.c.due_at <= time.time())
         connection.execute(due.values(reason=reason, due_at=until))

@@ -31,6 +31,11 @@ TAG = "dojo"  # on the columns that dojo asked for
 # Or else Canvas counts each grade as an attempt, and takes its own late penalty off it too.
 _NO_NEW_ATTEMPT = {"https://canvas.instructure.com/lti/submission": {"new_submission": False}}
 
+_MOODLE_MEANS = {
+    400: "Moodle says this of anyone who is not a student in its course.",
+    500: "Moodle says this if the grade or its column is locked.",
+}
+
 Shape = TypeVar("Shape")
 
 _tokens: dict[str, tuple[str, float]] = {}
@@ -39,8 +44,8 @@ _tokens: dict[str, tuple[str, float]] = {}
 class SiteSaysNo(Refused):
     """An error that a service answered with."""
 
-    def __init__(self, status: int, words: str) -> None:
-        super().__init__("unavailable", ANSWERED.format(status=status) + words)
+    def __init__(self, status: int, words: str, meaning: str = "") -> None:
+        super().__init__("unavailable", ANSWERED.format(status=status) + words, meaning)
         self.answered, self.words = status, words
 
 
@@ -55,10 +60,16 @@ class _Roster(msgspec.Struct):
     members: list[_Member]
 
 
-class _Column(msgspec.Struct, rename="camel"):
+class Column(msgspec.Struct, rename="camel"):
     id: Annotated[str, msgspec.Meta(max_length=MAX_URL_LENGTH, pattern="^[ -~]+$")]
     resource_id: str | None = None
     tag: str | None = None
+    score_maximum: float | None = None
+
+    @property
+    def quest_id(self) -> str:
+        """Only of one that dojo asked for."""
+        return (self.tag == TAG and self.resource_id) or ""
 
 
 class Services(ServiceConnector):
@@ -100,14 +111,14 @@ class Services(ServiceConnector):
             _require_few(people)
         return list(people.values())
 
-    def columns(self, url: str) -> dict[str, str]:
-        """By its URL, the quest of each column that dojo may see, or "" where it does not say."""
+    def columns(self, url: str) -> list[Column]:
+        """Those that dojo may see."""
         kind = "application/vnd.ims.lis.v2.lineitemcontainer+json"
-        found: dict[str, str] = {}
-        for page in self._pages(COLUMNS_SCOPE, url, kind, list[_Column]):
-            found |= {one.id: (one.tag == TAG and one.resource_id) or "" for one in page}
+        found: dict[str, Column] = {}
+        for page in self._pages(COLUMNS_SCOPE, url, kind, list[Column]):
+            found |= {one.id: one for one in page}
             _require_few(found)
-        return found
+        return list(found.values())
 
     def put_score(self, column_url: str, subject: str, score: float | None, stamp: float) -> None:
         """None takes the student's grade away."""
@@ -155,7 +166,9 @@ class Services(ServiceConnector):
                 ) from None
             if status == 401:
                 _tokens.pop(self._scope_key([scope]), None)
-            raise SiteSaysNo(status, words) from None
+            is_unclear = self._platform.is_moodle and scope == SCORE_SCOPE
+            meaning = _MOODLE_MEANS.get(status, "") if is_unclear else ""
+            raise SiteSaysNo(status, words, meaning) from None
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             message = f"dojo cannot read the site's answer: {str(error)[:200]}"
             raise Refused("unavailable", message) from None
@@ -178,5 +191,6 @@ def _words_of(response: requests.Response) -> str:
             said = (
                 said[0] if isinstance(said, list) else next(filter(None, map(said.get, names)), "")
             )
-    words = str(said or response.reason)[:300]
+    # Moodle goes on to repeat the score that it was sent.
+    words = str(said or response.reason).partition('{"')[0][:300]
     return " ".join("".join(sign if sign.isprintable() else " " for sign in words).split())

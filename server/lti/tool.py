@@ -58,12 +58,13 @@ def moodle_settings(server: str) -> dict[str, str]:
         "Redirection URI(s)": server + LAUNCH_PATH,
         "Tool configuration usage": "Show in activity chooser and as a preconfigured tool",
         "Default launch container": "New window",
-        "Supports Deep Linking": "Yes",
+        "Supports Deep Linking (Content-Item Message)": "Ticked",
         "IMS LTI Assignment and Grade Services": "Use this service for grade sync only",
-        "IMS LTI Names and Role Provisioning": "Use this service",
+        "IMS LTI Names and Role Provisioning": "Use this service to retrieve members' information as per privacy settings",
         "Share launcher's name with tool": "Always",
         "Share launcher's email with tool": "Always",
-        "Accept grades from the tool": "Always",
+        # With "Always", a quest that is worth nothing would get a column of 100 points.
+        "Accept grades from the tool": "As specified in Deep Linking definition or Delegate to teacher",
     }
 
 
@@ -78,7 +79,12 @@ def canvas_settings(server: str) -> dict[str, str]:
 
 def canvas_configuration(server: str) -> dict[str, Any]:
     picker = {"message_type": "LtiDeepLinkingRequest", "selection_height": 600}
-    placements = ("assignment_selection", "link_selection", "module_menu_modal")
+    placements = (
+        "assignment_selection",
+        "course_assignments_menu",
+        "link_selection",
+        "module_menu_modal",
+    )
     return {
         "title": "dojo",
         "description": "Quests for learning to build AI agents, graded as students submit them.",

@@ -20,9 +20,19 @@ _LINK_PAGES = ("web.link", "web.use_link")
 
 
 def wishes() -> list[str]:
-    """The reader's languages, best first: `?lang=`, the remembered choice, the browser's."""
+    """The reader's languages, best first: `?lang=`, their choice, their site's, the browser's."""
     browser = [name for name, weight in request.accept_languages if weight and name != "*"]
-    return _tags([*_choices(), *browser])
+    return _tags([*_choices(), g.get("site_language", ""), *browser])
+
+
+def speak_as_the_site(tag: str) -> None:
+    """In the steps of a launch, with the language that the reader has on their course site."""
+    g.site_language = tag
+    speak_to_the_reader()
+
+
+def has_chosen() -> bool:
+    return _CHOSEN in request.cookies
 
 
 def speak_to_the_reader() -> None:

@@ -4,6 +4,7 @@ A launch is checked where it arrives, often in the site's frame and with no cook
 window of dojo's own, so no page that uses a sign-in is ever framed.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -17,11 +18,12 @@ from dojo.server.errors import Refused
 from dojo.server.lti import connections, entering, identities, launches, outbox, tickets, tool
 from dojo.server.lti.entering import Entry
 from dojo.server.lti.launches import Launch, Login
-from dojo.server.lti.picking import picked_message
+from dojo.server.lti.moodle_roles import person_in
+from dojo.server.lti.picking import odd_points, picked_message
 from dojo.server.lti.platforms import Platform, get_platform
 from dojo.server.people.accounts import holder_of
 from dojo.server.site import site
-from dojo.server.web import forms
+from dojo.server.web import forms, language
 from dojo.server.web.access import begin_session, start_page
 from dojo.server.web.addresses import server_url, url_in
 from dojo.server.web.framing import frameable, framed_page, is_in_a_frame, require_own_form
@@ -72,6 +74,7 @@ def launch() -> Response:
         raise tickets.refusal(said)
     begun = tickets.unseal(db, forms.text("state"), Login, tickets.LOGIN_SECONDS)
     platform, launched = launches.read_launch(db, begun, forms.text("id_token"))
+    language.speak_as_the_site(launched.language)
     _require_this_browser(begun, platform)
     tickets.use_once(db, launched.nonce)
     return _proceed(platform, launched)
@@ -139,20 +142,23 @@ def pick() -> Response:
         message = picked_message(scope, platform, launched.picker, quests, launch_url)
     except Refused as error:
         return _proceed(platform, launched, problem=error)
-    return framed_page("picked", platform.origins, launch=launched, quests=quests, message=message)
+    odd = odd_points(platform, quests)
+    return framed_page(
+        "picked", platform.origins, launch=launched, quests=quests, message=message, odd=odd
+    )
 
 
 @lti.post("/lti/enter")
 def enter() -> Response:
     require_own_form()
-    return _to_arrival(tickets.unseal(site().db, forms.text("ticket"), Entry))
+    return _to_arrival(_entry_in(forms.text("ticket")))
 
 
 @lti.get("/lti/arrive")
 def arrive() -> Redirect:
     """A step of its own, since the browser's sign-ins do not come with a post from a site."""
     db = site().db
-    entry = tickets.unseal(db, request.cookies.get(_ENTRY_COOKIE, ""), Entry)
+    entry = _entry_in(request.cookies.get(_ENTRY_COOKIE, ""))
     signed_in = {one.holder.person.id: one for one in g.sign_ins}
     # Signing in again would end the forms in the student's other tabs.
     if already := signed_in.get(entering.enrolment_of(db, entry)):
@@ -169,9 +175,17 @@ def arrive() -> Redirect:
         values = {"quest_id": entry.quest_id}
     elif entry.quest_id:
         flash(_("That quest is not open in this class."))
+    if entry.language and not (is_staff or language.has_chosen()):
+        values["lang"] = entry.language
     response = redirect(url_in(get_course(scope).slug, page, **values), 303)
     _set_cookie(response, _ENTRY_COOKIE, "", "arrive", 0)
     return response
+
+
+def _entry_in(ticket: str) -> Entry:
+    entry = tickets.unseal(site().db, ticket, Entry, entering.BUTTON_SECONDS)
+    language.speak_as_the_site(entry.language)
+    return entry
 
 
 def _launch_in_form() -> tuple[Platform, Launch]:
@@ -179,6 +193,7 @@ def _launch_in_form() -> tuple[Platform, Launch]:
     launched = tickets.unseal(site().db, forms.text("ticket"), Launch)
     if (platform := get_platform(site().db, launched.platform_id)) is None:
         raise tickets.spent()
+    language.speak_as_the_site(launched.language)
     g.ticket = forms.text("ticket")
     return platform, launched
 
@@ -213,7 +228,9 @@ def _proceed(
             _("Ask your teacher to open this link first."),
         )
     connections.learn_from(scope, launched)
-    identity = identities.admit(scope, platform, launched.person, as_new=as_new)
+    identity = identities.admit(
+        scope, platform, person_in(scope, platform, launched), as_new=as_new
+    )
     if identity is None:
         return (
             page("prove") if role == "student" else page("connect", platform=platform, removed=True)
@@ -221,7 +238,7 @@ def _proceed(
     if launched.picker:
         return page("pick", quests=list_quests(scope, hidden=True), course=get_course(scope))
     outbox.retry_for(scope, identity.id)
-    entry = Entry(launched.nonce, identity.id, launched.quest_id)
+    entry = Entry(launched.nonce, identity.id, launched.quest_id, launched.language, time.time())
     if not is_in_a_frame(said_by_site=launched.framed):
         return _to_arrival(entry)
     quests = list_quests(scope, hidden=role != "student")

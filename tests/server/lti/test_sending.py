@@ -13,11 +13,14 @@ from course_sites import CourseSite, canvas_error
 from flask import Response
 from sqlalchemy import select, update
 
+from dojo.server.courses.course import update_course
 from dojo.server.courses.quests import get_quest, update_quest
-from dojo.server.gradebook.grades import set_override
+from dojo.server.gradebook.grades import grades_of, set_extension, set_override
 from dojo.server.grading import jobs, regrades
+from dojo.server.grading.student_view import score_shown
 from dojo.server.lti import connections, leases, outbox, sending
 from dojo.server.lti.services import Services
+from dojo.server.people.editing import edit_student
 from dojo.server.records.dropping import set_dropped
 from dojo.server.records.erasing import erase_course, erase_student
 from dojo.server.records.exporting import export_student
@@ -133,11 +136,14 @@ def test_a_held_or_hidden_grade_goes_when_its_time_comes_and_not_before(store, s
 @pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
 def test_each_error_of_canvas_and_moodle_is_explained_and_loses_nothing(store, site):
     [student] = known(store, site, 1)
+    site.columns = [{"id": site.column(SCALE)}]
     stale = "Provided timestamp of 2027-01-01 before last updated timestamp of 2027-01-02"
     unpublished = "This assignment is still unpublished"
+    concluded = "This course has concluded."
     cases = [
         (canvas_error(422, "unprocessable_entity", unpublished), "refused", f"422: {unpublished}"),
-        (({"errors": [{"message": "It has concluded."}]}, 412), "refused", "It has concluded."),
+        (canvas_error(422, "unprocessable_entity", concluded), "refused", concluded),
+        (({"errors": [{"message": "Not there."}]}, 404), "refused", "Not there."),
         (
             ({"status": 400, "reason": "Incorrect score received"}, 400),
             "refused",
@@ -277,3 +283,102 @@ def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, sit
     erase_course(store)
     left = {name for name, table in metadata.tables.items() if store.rows(select(table))}
     assert {name for name in left if "lti" in name} == {"lti_key", "lti_platforms"}
+
+
+def test_moodles_locked_column_and_unenrolled_student_are_explained_and_block_nothing(store):
+    with CourseSite("moodle") as site:
+        left, stays = known(store, site.connect_to(store), 2)
+        connections.add_columns(store, {site.column("second"): SCALE})
+        for student in (left, stays):
+            scored(store, student, 50)
+        site.answers += [(f"/{SCALE}/scores", ("", 500))] * 9
+        work(store)
+        assert [column for column, _, _ in site.taken] == ["second", "second"]
+        assert {"locked" in why for _, why in unsent(store)} == {True}
+
+        site.answers.clear()
+        outbox.retry_all(store)
+        settle(store, site)
+        said = {"status": 400, "reason": 'Incorrect score received{"scoreGiven": 60}'}
+        site.answers += [("/scores", (said, 400))] * 2
+        age(store, site)
+        override(store, left, 60)
+        settle(store, site)
+        [(state, why), _] = unsent(store)
+        assert (state, "not a student" in why, "scoreGiven" in why) == ("refused", True, False)
+
+        set_dropped(store, left.id, True)
+        assert (unsent(store), outbox.count_stuck(store)) == ([], 0)
+        assert (outbox.count_grades(store)["refused"], outbox.retry_all(store)) == (0, 0)
+        set_dropped(store, left.id, False)
+        assert outbox.retry_all(store) == 2
+        assert settle(store, site) == [60, 60]
+
+
+def test_grades_go_again_when_a_columns_points_change_on_the_site(store, site):
+    student, _idle = known(store, site, 2)
+    scored(store, student, 80)
+
+    def sent_with(points):
+        site.columns = [{"id": site.column(SCALE), "scoreMaximum": points}]
+        age(store, site)
+        connections.look_soon(store)
+        return settle(store, site)
+
+    assert [sent_with(points) for points in (100, 100.0, 50, 50)] == [[80], [], [80], []]
+
+
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+def test_a_long_look_at_a_class_keeps_its_lease(store, site, monkeypatch):
+    known(store, site, 3)
+    grades_in, free = outbox.grades_in, []
+
+    def slowly(*arguments):
+        free.append(store.value(select(lti_courses.c.free_at)))
+        time.sleep(0.01)
+        return grades_in(*arguments)
+
+    monkeypatch.setattr(outbox, "_STUDENTS_AT_ONCE", 1)
+    monkeypatch.setattr(outbox, "grades_in", slowly)
+    outbox.take_in_changes(leases.take_lease(store), site.platform)
+    assert len(free) == 3 and free == sorted(set(free))
+
+
+def test_after_any_changes_and_failures_the_site_has_what_each_student_sees(store, site):
+    chance, students, day = random.Random(16), known(store, site, 3), 86_400
+    working = students[:2]
+
+    def moment():
+        return time.time() + chance.choice([-2.5, -0.5, 1]) * day
+
+    def quest():
+        return get_quest(store, SCALE, hidden=True)
+
+    changes = [
+        lambda who: scored(store, who, chance.randrange(101)),
+        lambda who: override(store, who, chance.choice([None, 0, 55.5])),
+        lambda who: set_extension(
+            store, who, quest(), chance.choice([None, time.time() + 2 * day])
+        ),
+        lambda who: edit_student(store, who.id, {"section": chance.choice("AB")}),
+        lambda _: update_quest(store, SCALE, deadline=moment(), late_penalty=10),
+        lambda _: update_quest(store, SCALE, section_deadlines={"A": moment()}),
+        lambda _: update_quest(store, SCALE, hold_secret=chance.random() < 0.4),
+        lambda _: update_course(store, late_days=chance.randrange(3)),
+        lambda _: site.answers.append(("/scores", ("", chance.choice([409, 422, 500, 503])))),
+    ]
+    edit_student(store, students[2].id, {"section": "A"})
+    for _ in range(20):
+        for change in chance.choices(changes, k=3):
+            change(chance.choice(working))
+        for _try in range(len(site.answers) + 1):
+            age(store, site)
+            with store.write() as connection:
+                unsent_ones = update(lti_grades).where(lti_grades.c.due_at.is_not(None))
+                connection.execute(unsent_ones.values(due_at=0))
+            work(store)
+        there = {who: score for _, who, score in site.taken}
+        for one in students:
+            seen = score_shown(grades_of(store, one, [quest()])[SCALE], time.time())
+            assert there.get(one.name) == seen
+    assert students[2].name not in there and len(site.taken) > 5

@@ -49,7 +49,7 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
             server,
             *("register", "other", site.url, "--private-network", "--issuer", site.issuer),
             *("--client-id", site.client_id, "--deployment-id", site.deployment_id),
-            *("--login-url", f"{site.url}/auth", "--token-url", f"{site.url}/token"),
+            *("--login-url", f"{site.url}/auth", "--token-url", f"{site.url}/{site.token_path}"),
             *("--keys-url", f"{site.url}/keys"),
         )
 

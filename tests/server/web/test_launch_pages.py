@@ -403,3 +403,78 @@ def test_a_teacher_registers_a_public_site_and_cannot_change_anothers(campus):
     assert register(rival, "moodle", "https://rival.example").status == 409
     assert register(rival, "canvas", "https://rival.example", f"c{client}").status == 409
     assert client not in rival.open("/teacher/course-site").text
+
+
+def test_moodles_non_editing_teacher_is_an_assistant_and_no_student(shared_room):
+    with CourseSite("moodle") as site:
+        campus = Campus(shared_room, site)
+        campus.connect()
+        editor, helper = User("Edith", [INSTRUCTOR]), User("Nono", [INSTRUCTOR])
+        site.members = [campus.teacher, editor, replace(helper, roles=["Learner"]), User("Sam")]
+
+        def role_of(user):
+            return campus.who(campus.launch(user)).role
+
+        site.answers.append(("/roster", ("", 503)))
+        assert [role_of(editor), role_of(editor)] == ["assistant", "teacher"]
+        assert [role_of(helper), role_of(campus.teacher)] == ["assistant", "teacher"]
+        fetched = fetch_roster(campus.scope)
+        assert ([one.name for one in fetched.added], fetched.gone_staff) == (["Sam"], [])
+
+        site.members[1] = replace(editor, roles=["Learner"])
+        assert [one.name for one in fetch_roster(campus.scope).gone_staff] == ["Edith"]
+
+        for points, is_odd in ((100, False), (7.5, True), (250, True)):
+            update_quest(campus.scope, campus.quest, points=points)
+            picked = campus.launch(campus.teacher, picks=True).press("Continue", quest=campus.quest)
+            assert ("Moodle may leave these out" in picked.text) == is_odd
+
+
+def test_canvass_test_student_is_asked_for_no_code_and_is_not_fetched(campus):
+    campus.connect()
+    campus.room.enrol()
+    roles = [LEARNER, "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"]
+    campus.site.members = [sample := User("Test Student", roles, email="")]
+
+    assert fetch_roster(campus.scope).added == []
+    assert campus.who(campus.launch(sample)).role == "student"
+    assert fetch_roster(campus.scope).gone == []
+
+
+@pytest.mark.parametrize(
+    ("locale", "browser", "spoken"),
+    [("th", "en", "th"), ("zh_tw", "en", "zh-Hant"), ("en-GB", "th", "th"), ("../x", "en", "en")],
+)
+def test_a_launch_speaks_the_language_that_the_student_has_on_the_site(
+    campus, locale, browser, spoken
+):
+    campus.connect()
+    visitor, user = campus.room.visitor(), User("Sam")
+    visitor.client.environ_base["HTTP_ACCEPT_LANGUAGE"] = browser
+    claims = {LTI + "launch_presentation": {"locale": locale}}
+
+    def language():
+        return BeautifulSoup(visitor.response.text, "html.parser").html["lang"]
+
+    campus.launch(user, visitor=visitor, headers=FRAME, **claims)
+    assert language() == spoken
+    visitor.send("/lti/enter", {"ticket": visitor.value("ticket")})
+    assert (campus.who(visitor).person.name, language()) == ("Sam", spoken)
+    visitor.open("/progress")
+    assert language() == spoken
+
+    visitor.open("/progress?lang=zh-Hans")
+    campus.launch(user, visitor=visitor, **claims)
+    assert language() == "zh-Hans"
+
+
+def test_an_old_button_opens_dojo_for_whoever_is_signed_in_and_signs_nobody_in(campus, monkeypatch):
+    campus.connect()
+    user = User("Sam")
+    own, other = campus.launch(user), campus.room.visitor()
+    button = campus.launch(user, visitor=own, headers=FRAME).filled("Open dojo")
+    later = time.time() + 5 * tickets.TICKET_SECONDS
+    monkeypatch.setattr(time, "time", lambda: later)
+
+    assert "too old" in other.send(*button).text and campus.who(other) is None
+    assert own.send(*button).response.request.path.endswith(f"/quests/{campus.quest}")
