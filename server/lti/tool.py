@@ -60,11 +60,15 @@ def moodle_settings(server: str) -> dict[str, str]:
         "Default launch container": "New window",
         "Supports Deep Linking (Content-Item Message)": "Ticked",
         "IMS LTI Assignment and Grade Services": "Use this service for grade sync only",
-        "IMS LTI Names and Role Provisioning": "Use this service to retrieve members' information as per privacy settings",
+        "IMS LTI Names and Role Provisioning": (
+            "Use this service to retrieve members' information as per privacy settings"
+        ),
         "Share launcher's name with tool": "Always",
         "Share launcher's email with tool": "Always",
         # With "Always", a quest that is worth nothing would get a column of 100 points.
-        "Accept grades from the tool": "As specified in Deep Linking definition or Delegate to teacher",
+        "Accept grades from the tool": (
+            "As specified in Deep Linking definition or Delegate to teacher"
+        ),
     }
 
 

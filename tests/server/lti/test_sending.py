@@ -285,6 +285,7 @@ def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, sit
     assert {name for name in left if "lti" in name} == {"lti_key", "lti_platforms"}
 
 
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
 def test_moodles_locked_column_and_unenrolled_student_are_explained_and_block_nothing(store):
     with CourseSite("moodle") as site:
         left, stays = known(store, site.connect_to(store), 2)
