@@ -66,6 +66,7 @@ if TYPE_CHECKING:
         may_be_helper,
     )
     from dojo.grader.quest.manifest import Choice, Question
+    from dojo.grader.quest.notebook.reading import MAX_NOTEBOOK_BYTES, read_notebook
     from dojo.grader.quest.order import in_track_order
     from dojo.grader.quest.packages import missing_packages, require_packages
     from dojo.grader.quest.scaffold import student_files
@@ -102,6 +103,7 @@ _NAMES = {
     "starter_in",
     "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name may_be_helper",
     "quest.manifest": "Choice Question",
+    "quest.notebook.reading": "MAX_NOTEBOOK_BYTES read_notebook",
     "quest.order": "in_track_order",
     "quest.packages": "missing_packages require_packages",
     "quest.scaffold": "student_files",

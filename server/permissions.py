@@ -55,6 +55,7 @@ ALLOWED = {
     "web.student.dismiss": STUDENT,
     "web.student.draft": STUDENT,
     "web.student.example": STUDENT,
+    "web.student.notebook": STUDENT,
     "web.student.run": STUDENT,
     "web.student.save_draft": STUDENT,
     "web.student.submit": STUDENT,

@@ -7,8 +7,9 @@ from pathlib import Path
 from dojo.grader import MAX_SOURCE_BYTES, Files, Quest, gather
 
 
-def read_work(root: Path, quest: Quest) -> Files:
+def read_work(root: Path, quest: Quest, notebook: Path | None = None) -> Files:
     """The quest's files that are there, and their helpers. Of a huge one, enough to be refused."""
+    in_notebook = _files_in(notebook, quest) if notebook else {}
 
     @cache
     def listing(folder: str) -> set[str]:
@@ -23,6 +24,8 @@ def read_work(root: Path, quest: Quest) -> Files:
         return last in listing(folder)
 
     def read(name: str) -> bytes | None:
+        if name in in_notebook:
+            return in_notebook[name]
         # A link can share a helper between quests, but it cannot make one of another kind of file.
         is_wanted = name in quest.manifest.files or (
             is_listed(name) and os.path.realpath(root / name).endswith(".py")
@@ -33,3 +36,11 @@ def read_work(root: Path, quest: Quest) -> Files:
             return file.read(MAX_SOURCE_BYTES + 1)
 
     return gather(quest, read)
+
+
+def _files_in(notebook: Path, quest: Quest) -> Files:
+    from dojo.grader import MAX_NOTEBOOK_BYTES, read_notebook
+
+    with notebook.open("rb") as file:
+        content = file.read(MAX_NOTEBOOK_BYTES + 1)
+    return read_notebook(notebook.name, content).files_for(quest, notebook.name)

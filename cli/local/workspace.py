@@ -49,11 +49,28 @@ class Workspace:
 
     def read(self) -> Files:
         """The student's files that are there, with the helpers that they import."""
-        return read_work(self.root, self.quest)
+        try:
+            return self._read()
+        except DojoError:
+            # Such as a notebook that is half saved. `files` says what is wrong with it.
+            return read_work(self.root, self.quest)
+
+    def notebook(self) -> Path | None:
+        """problem.ipynb holds the work for as long as problem.py is untouched, or is not there."""
+        name = self.quest.manifest.files[0]
+        plain = self.root / name
+        notebook = plain.with_suffix(".ipynb")
+        if not notebook.is_file():
+            return None
+        is_edited = plain.is_file() and _hash(plain.read_bytes()) != self._written().get(name)
+        return None if is_edited else notebook
+
+    def _read(self) -> Files:
+        return read_work(self.root, self.quest, self.notebook())
 
     def files(self) -> Files:
         """All of the student's files."""
-        files = self.read()
+        files = self._read()
         for name in self.quest.manifest.files:
             if name not in files:
                 raise self._missing(name)

@@ -22,7 +22,7 @@ def report_lines(
 
     If a class has `held` back its secret results, the rest do not make the score, so none is shown.
     """
-    lines = headline(report, only, held=held)
+    lines = headline(report, only, held=held) + _left_out(report)
     if report.error is not None:
         return [*lines, "", *_load_error(report)]
     if failures := report.failures:
@@ -193,15 +193,28 @@ def _marked(step: Step, room: int) -> Lines:
     return lines or fill(note, room)
 
 
+def _left_out(report: Report) -> Lines:
+    if not report.left_out:
+        return []
+    title = _("These parts of the notebook failed, and the rest was graded without them:")
+    return [
+        "",
+        *wrap(title),
+        *(line for part in report.left_out for line in _message(part.message)),
+    ]
+
+
 def _frames(frames: list[Frame]) -> Lines:
     lines = []
     # Endless recursion is one line many times over.
     for frame in [frame for frame, _same in itertools.groupby(frames)][-FRAMES:]:
         is_at_top = frame.function in ("", "<module>")
         place = _("{file}, line {line}:") if is_at_top else _("{file}, line {line}, in {function}:")
-        lines += wrap(
-            place.format(file=frame.file, line=frame.line, function=frame.function), 4, dim=True
-        )
+        file, line = frame.file, frame.line
+        if frame.cell:
+            file = _("{file}, cell {cell}").format(file=one_line(frame.notebook), cell=frame.cell)
+            line = frame.cell_line
+        lines += wrap(place.format(file=file, line=line, function=frame.function), 4, dim=True)
         if source := frame.source.strip():
             lines += wrap(one_line(source), 6)
     return lines

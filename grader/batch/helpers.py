@@ -5,8 +5,9 @@ import unicodedata
 from contextlib import suppress
 
 from dojo.grader.batch.choosing import COPY_MARKS, Found, candidates
+from dojo.grader.batch.notebooks import code_of, written_by
 from dojo.grader.batch.tree import Unusable
-from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Quest
+from dojo.grader.quest.folder import Quest
 from dojo.grader.quest.helpers import MAX_HELPERS, gather, over_limit
 
 _LONGEST_NAME = 255
@@ -20,9 +21,13 @@ def with_helpers(
     """The quest's files and their helpers, each by its path in the student's folder."""
     wanted, first = next(iter(chosen.items()))
     places = _by_path(files, _as_uploaded(first)[: -1 - wanted.count("/")]) | chosen
-    contents = gather(
-        quest, lambda name: places[name].node.read(MAX_SOURCE_BYTES) if name in places else None
-    )
+
+    def read(name: str) -> bytes | None:
+        if name not in chosen and written_by(first.node, name):
+            places[name] = first
+        return code_of(places[name].node, name) if name in places else None
+
+    contents = gather(quest, read)
     if reason := over_limit(quest, contents):
         raise Unusable(reason)
     return {name: places[name] for name in contents}, contents

@@ -54,7 +54,9 @@ def _readings(node: Node) -> list[Owner]:
     if match := _CANVAS_ANONYMOUS.fullmatch(name):
         return [_owner(match)]
     if not (match := _CANVAS.fullmatch(name)):
-        return [Owner(re.sub(r"(?i)\.(py|py\.txt|zip)$", "", name), name)]
+        return [
+            Owner(re.sub(r"(?i)\.(py|py\.txt|ipynb|ipynb\.txt|ipynb\.json|zip)$", "", name), name)
+        ]
     # Canvas takes the underscores from around a number inside a name, so only its end is in doubt.
     numbered = _CANVAS_NUMBERED.fullmatch(name)
     if numbered and numbered.span("number") == match.span("id") and not match["late"]:

@@ -98,7 +98,9 @@ def _cells(result: Graded, categories: list[str]) -> list[Cell]:
         report.score if result.graded else None,
         "; ".join(mistake_titles(report)),
         " ".join((report.error or "").split()),
-        submission.note,
+        " ".join(
+            [submission.note, *(f"Not run: {part.message}" for part in report.left_out)]
+        ).strip(),
         *map(scores.get, categories),
         report.seed,
     ]

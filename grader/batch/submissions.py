@@ -10,6 +10,7 @@ from msgspec import Struct
 from dojo.grader.batch.choosing import Found, files_in, listed, own_code
 from dojo.grader.batch.helpers import answers_for, with_helpers
 from dojo.grader.batch.names import Names
+from dojo.grader.batch.notebooks import NOTEBOOK
 from dojo.grader.batch.owners import Entry, is_from_course_site, with_owners
 from dojo.grader.batch.tree import MAX_DEPTH, DiskNode, Node, Unusable, open_zip
 from dojo.grader.errors import DojoError
@@ -72,7 +73,9 @@ class Submissions:
         if spare:
             problems.insert(0, f"Left out {listed(spare)}.")
         if problems:
-            submission.note = " ".join([f"Graded {listed([*chosen.values()])}.", *problems[:4]])
+            submission.note = " ".join(
+                [f"Graded {listed([*dict.fromkeys(chosen.values())])}.", *problems[:4]]
+            )
         return submission
 
     def _choose(self, wanted: str, files: list[Found], problems: list[str]) -> Found:
@@ -90,13 +93,13 @@ class Submissions:
 
 @contextmanager
 def open_submissions(path: Path, quest: Quest, encoding: str = "utf-8") -> Iterator[Submissions]:
-    """`path` is a folder, a zip or one Python file. `encoding` is for names that give none."""
+    """`path` is a folder, a zip or one file of code. `encoding` is for names that give none."""
     file, names = None, Names(encoding)
     try:
         try:
             if path.is_dir():
                 entries = _unwrapped(DiskNode(path.resolve(), True, names), quest)
-            elif path.suffix.lower() == ".py":
+            elif path.name.lower().endswith((".py", *NOTEBOOK)):
                 entries = [DiskNode(path.resolve(), False, names)]
             else:
                 file = io.FileIO(path)
@@ -150,7 +153,7 @@ def _unwrapped(root: Node, quest: Quest) -> list[Node]:
 
 
 def _may_be_work(entry: Node) -> bool:
-    return entry.is_folder or entry.name.lower().endswith((".py", ".zip"))
+    return entry.is_folder or entry.name.lower().endswith((".py", ".zip", *NOTEBOOK))
 
 
 def _is_a_class(entries: list[Node], quest: Quest) -> bool:

@@ -24,13 +24,24 @@ class Step(Struct, omit_defaults=True):
     note: str = ""  # expected ""
 
 
-class Frame(Struct):
+class Frame(Struct, omit_defaults=True):
     """A line of the student's code, or of a check."""
 
     file: str
     line: int
     function: str
     source: str
+    # Where the line is in the notebook that `file` was made from.
+    notebook: str = ""
+    cell: int = 0
+    cell_line: int = 0
+
+
+class LeftOut(Struct):
+    """A part of a notebook that failed as it was loading. The rest was graded without it."""
+
+    frame: Frame
+    message: str
 
 
 class Check(Struct, kw_only=True):
@@ -74,6 +85,7 @@ class Report(Struct, kw_only=True):
     error_hint: str = ""
     error_frames: list[Frame] = []
     error_output: str = ""
+    left_out: list[LeftOut] = []
     lead: str | None = None  # the id of the failed check that best explains the others
     mistakes: list[str] = []  # the lead's, then in the order of the checks that found them
     mistake_titles: dict[str, str] = {}

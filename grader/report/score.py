@@ -58,7 +58,7 @@ def without_secret_checks(quest: Quest, report: Report) -> Report:
     checks = [check for check in report.checks if not check.secret]
     rest = make_report(quest, report.seed, checks, report.confined)
     if report.error is None:
-        return rest
+        return msgspec.structs.replace(rest, left_out=report.left_out)
     # The code never loaded, so no secret check ran.
     return msgspec.structs.replace(report, checks=checks, categories=rest.categories)
 

@@ -51,6 +51,7 @@ def translate_report(report: Report, translate: Translator) -> Report:
         title=translate(report.title),
         error=report.error and read(report.error).text,
         error_output=_output(report.error_output, translate),
+        left_out=[replace(part, message=read(part.message).text) for part in report.left_out],
         error_hint=translate(report.error_hint),
         mistake_titles={id: translate(title) for id, title in report.mistake_titles.items()},
         categories=[

@@ -11,13 +11,16 @@ from msgspec import Meta
 from dojo.grader import (
     EXAMPLE,
     MAX_HELPERS,
+    MAX_NOTEBOOK_BYTES,
     MAX_SOURCE_BYTES,
     Check,
+    DojoError,
     Quest,
     Report,
     Translator,
     _,
     gather,
+    read_notebook,
     translate_report,
 )
 from dojo.server.courses.quests import ClassQuest, get_quest, open_release
@@ -55,6 +58,11 @@ class Dismissing(msgspec.Struct):
     revision: str
 
 
+class Uploading(msgspec.Struct):
+    name: Annotated[str, Meta(max_length=255)]
+    text: str
+
+
 @student.get("/quests/<quest_id>")
 def lesson(quest_id: str) -> str:
     quest = get_quest(scope(), quest_id)
@@ -76,10 +84,11 @@ def lesson(quest_id: str) -> str:
             "starter": as_texts(release.starter()),
             "data": given_texts(release),
             "maxBytes": MAX_SOURCE_BYTES,
+            "maxNotebookBytes": MAX_NOTEBOOK_BYTES,
             "maxHelpers": MAX_HELPERS,
             "urls": {
                 name: url(f"student.{name}", quest_id=quest.id)
-                for name in ("draft", "dismiss", "run", "example", "submit")
+                for name in ("draft", "dismiss", "notebook", "run", "example", "submit")
             },
         },
         **_standing(student_view.offers_to(scope(), me(), [quest])[0]),
@@ -110,6 +119,17 @@ def dismiss(quest_id: str) -> Answer:
     site().saves.use(me().id, {})
     drafts.dismiss(scope(), me(), _quest(quest_id), body(Dismissing).revision)
     return {}
+
+
+@student.post("/quests/<quest_id>/notebook")
+def notebook(quest_id: str) -> Answer:
+    """The files that a notebook stands for. Nothing is stored."""
+    quest, sent = _quest(quest_id), body(Uploading)
+    try:
+        found = read_notebook(sent.name, sent.text.encode())
+    except DojoError as error:
+        raise Refused("invalid", error.message, error.next_step) from None
+    return {"files": as_texts(found.files_for(_release(quest), sent.name))}
 
 
 @student.post("/quests/<quest_id>/run")

@@ -84,6 +84,8 @@ def command(
         blamed = {frame.file for check in report.failures[:1] for frame in check.frames[-1:]}
         blamed |= {frame.file for frame in report.error_frames[-1:]}
         names = [file for file in files if file in quest.manifest.files or file in blamed]
+        if notebook := workspace.notebook():
+            names[0] = notebook.name
         ending = debugger_lines(report) if debug else next_step_lines(report, names, only, name)
         show(report_lines(report, only) + ending)
     if junit:

@@ -48,9 +48,9 @@ def command(
 ) -> None:
     """Grade a whole class from a folder or a zip.
 
-    PATH holds a .py file or a folder for each student, or is the zip of all submissions from
-    Canvas or Moodle. The results go to a new folder: grades.csv, reports.jsonl and a feedback
-    page for each student. --json prints a report a line.
+    PATH holds a .py file, a notebook or a folder for each student, or is the zip of all
+    submissions from Canvas or Moodle. The results go to a new folder: grades.csv, reports.jsonl
+    and a feedback page for each student. --json prints a report a line.
 
     Example: dojo grade 63 submissions.zip
     """

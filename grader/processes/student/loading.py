@@ -62,7 +62,10 @@ def lines_behind(error: BaseException, files: dict[str, str]) -> Frames:
             traceback = error.__traceback__
     if isinstance(error, SyntaxError) and error.filename in files:
         frames.append((files[error.filename], error.lineno or 0, ""))
-    return tuple(frames[-_MOST_FRAMES:])
+    shown = frames[-_MOST_FRAMES:]
+    # However deep the crash, the line at the file's left edge that began it is kept.
+    at_top = [frame for frame in frames if frame[2] == "<module>"][-1:]
+    return tuple(at_top + shown[1:] if at_top and at_top[0] not in shown else shown)
 
 
 def explain(error: BaseException, files: dict[str, str], frames: Frames) -> Explanation:

@@ -1,6 +1,7 @@
 // The Files menu: a new file, upload, download, remove and start again.
 
 import { ask, element, find, given, onClick, tell, words } from "./page.js";
+import { filesInNotebook, isNotebook } from "./notebook.js";
 
 const MODULE = /^([\p{L}\p{M}\p{N}_]+\/)*[\p{L}\p{M}\p{N}_]+\.py$/u;
 
@@ -69,6 +70,14 @@ function whyNotNew(name, texts) {
 async function upload(uploads, files, drafts) {
   const texts = {}, refuse = (sentence) => tell(sentence, true);
   for (const one of uploads) {
+    if (isNotebook(one)) {
+      try {
+        Object.assign(texts, await filesInNotebook(one));
+      } catch (failure) {
+        return refuse(failure.message);
+      }
+      continue;
+    }
     const known = { ...files.texts(), ...texts };
     const name = await placeFor(one.name, known, uploads.length === 1 && files.editor.sheet);
     if (!name) return;

@@ -77,6 +77,7 @@ ALLOWED = {
     "web.student.submission": {"owner"},
     "web.student.verdict": {"owner"},
     "web.student.dismiss": STUDENTS,
+    "web.student.notebook": STUDENTS,
     "web.student.draft": STUDENTS,
     "web.student.example": STUDENTS,
     "web.student.run": STUDENTS,

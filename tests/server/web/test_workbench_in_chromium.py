@@ -1,6 +1,7 @@
 """The workbench, used in a real browser against a real server."""
 
 import base64
+import json
 import random
 from contextlib import closing
 from pathlib import Path
@@ -136,6 +137,17 @@ def from_a_failure_to_the_solution(room):
     assert "Approval is a model's decision" in bench.find(".explanation").text
     assert room.submitted() == []
 
+    cells = [
+        {"cell_type": "markdown", "source": "x" * 17_000_000},
+        {"cell_type": "code", "source": ["!pip install openai\n", "import google.colab"]},
+        {"cell_type": "code", "source": IGNORES_FEEDBACK.replace("(draft)\n", "(drat)\n")},
+    ]
+    room.upload("งาน (1).ipynb", json.dumps({"cells": cells}).encode())
+    bench.says("#told", "Uploaded problem.py")
+    bench.click("#run")
+    bench.says(".report-frame", "งาน (1).ipynb, cell 3, line 6")
+    bench.says(".report-left-out", "cell 2, line 2")
+
     room.upload("answer (1).py", (QUEST_63 / "solutions/reference.py").read_bytes())
     bench.says("dialog[open]", "Put it in problem.py")
     bench.click("#upload-over")
@@ -216,6 +228,13 @@ def compose_on_a_dark_phone(room):
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
     assert serious_findings(browser) == []
     browser.resize(1280, 900)
+
+
+def upload_a_damaged_notebook(room):
+    bench = room.arrive()
+    room.upload("lab.ipynb", b'{"cells": [')
+    bench.says("#told", "lab.ipynb is damaged")
+    assert bench.code == STARTER
 
 
 def use_several_files(room):
@@ -375,4 +394,5 @@ def test_a_student_learns_at_the_workbench_and_loses_nothing(room):
     use_several_files(room)
     meet_another_tab(room)
     assert room.browser.get_log("browser") == []
+    upload_a_damaged_notebook(room)
     outlast_the_server_and_the_sign_in(room)

@@ -1,0 +1,1 @@
+"""Jupyter notebooks as Python files. A comment above each cell lets a report name the cell."""
