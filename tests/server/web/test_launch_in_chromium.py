@@ -9,13 +9,13 @@ from contextlib import closing
 
 import pytest
 from browser import Browser
-from classes import RIGHT, SCALE, Server, hand_in, wait_until
+from classes import RIGHT, SCALE, Server, wait_until
 from course_sites import INSTRUCTOR, CourseSite, User, canvas_error
 from selenium.webdriver.common.by import By
 from sqlalchemy import update
+from workbench import Bench
 
 from dojo.server.courses.publishing import publish
-from dojo.server.people.students import find_student
 from dojo.server.store.schema import lti_courses
 
 
@@ -61,7 +61,8 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
         browser.press("Add to the course")
         assert [item["title"] for item in site.picked] == ["Scale"]
 
-        open_in_the_frame(browser, site, site.link(student, SCALE), student.name)
+        in_thai = {"https://purl.imsglobal.org/spec/lti/claim/launch_presentation": {"locale": "th"}}
+        open_in_the_frame(browser, site, site.link(student, SCALE, **in_thai), student.name)
         assert (
             browser.execute_script(
                 "document.cookie = 'a=1; SameSite=None; Secure'; return document.cookie"
@@ -69,11 +70,11 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
             == ""
         )
         framing = browser.current_window_handle
-        browser.labelled("Open dojo").click()
+        browser.labelled("เปิด dojo").click()
         wait_until(lambda: len(browser.window_handles) == 2)
         browser.switch_to.window(next(one for one in browser.window_handles if one != framing))
         lesson = f"{server.url}/c/main/quests/{SCALE}"
-        wait_until(lambda: browser.current_url == lesson and "Multiply." in browser.text())
+        wait_until(lambda: browser.current_url == f"{lesson}?lang=th" and "Multiply." in browser.text())
 
         browser.get(site.page_with(f"{server.url}/sign-in"))
         browser.switch_to.frame(browser.find("iframe"))
@@ -82,7 +83,10 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
         wait_until(lambda: browser.current_url == lesson)
 
         site.answers.append(("/scores", canvas_error(422, "unprocessable_entity", "Unpublished")))
-        hand_in(scope, find_student(scope, student.email), RIGHT)
+        bench = Bench(browser, server.url)
+        bench.open(SCALE)
+        bench.paste(RIGHT.decode())
+        bench.click("#submit")
         wait_until(lambda: not site.answers)
         [refused] = wait_until(
             lambda: [one for one in command(server, "status")["unsent"] if one["reason"]]
