@@ -45,7 +45,8 @@ class SiteSaysNo(Refused):
     """An error that a service answered with."""
 
     def __init__(self, status: int, words: str, meaning: str = "") -> None:
-        super().__init__("unavailable", ANSWERED.format(status=status) + words, meaning)
+        said = f"{words.removesuffix('.')}." if meaning else words
+        super().__init__("unavailable", ANSWERED.format(status=status) + said, meaning)
         self.answered, self.words = status, words
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import func
 
 from dojo.server.errors import Refused
-from dojo.server.people.roster import CALLED, RosterRow, plain_address, problem_with
+from dojo.server.people.roster import CALLED, NO_ADDRESS, RosterRow, plain_address, problem_with
 from dojo.server.people.roster_table import tidy
 from dojo.server.people.students import (
     CONFIRMED,
@@ -24,15 +24,15 @@ from dojo.server.store.scope import Scope
 NOT_SHARED = ("email", "login", "canvas_id")
 
 
-def typed_row(typed: Mapping[str, str]) -> RosterRow:
+def typed_row(typed: Mapping[str, str], *, needs_address: bool = True) -> RosterRow:
     """Details that a teacher typed, under the rules of a roster."""
     details = {name: tidy(typed.get(name, "")) for name in CALLED}
     row = RosterRow(0, **details | {"email": plain_address(details["email"])})
     if not row.name:
         raise Refused("invalid", "A student needs a name.")
-    if not row.key:
+    if needs_address and not row.key:
         raise Refused("invalid", "A student needs an email address.")
-    if problem := problem_with(row):
+    if (problem := problem_with(row)) not in ("", NO_ADDRESS):
         raise Refused("invalid", problem, "Correct it and try again.")
     return row
 
@@ -51,7 +51,9 @@ def edit_student(scope: Scope, student_id: int, typed: Mapping[str, str]) -> Stu
     """Change the details that are given. Their code, sign-ins and work stay."""
     with scope.write(alone=True) as connection:
         old = details_of(student_in(connection, scope, student_id))
-        new = details_of(typed_row(old | dict(typed)))
+        # A course site may give none, and its students can still have a section.
+        had_one = bool(RosterRow(0, **old).key)
+        new = details_of(typed_row(old | dict(typed), needs_address=had_one))
         for kind in NOT_SHARED:
             if not new[kind] or new[kind].lower() == old[kind].lower():
                 continue

@@ -13,6 +13,7 @@ from dojo.server.people.roster_table import Sheet, Table, sheets_in
 MAX_TITLE_ROWS = 50
 MAX_FIELD_LENGTH = 200
 MAX_SECTION_LENGTH = 600
+NO_ADDRESS = "It has no email address."
 CALLED = {
     "name": "name",
     "email": "address",
@@ -119,7 +120,7 @@ def problem_with(row: RosterRow) -> str:
     if row.email and not _ADDRESS.fullmatch(row.email):
         return f"{row.email!r} is not an email address."
     if not row.key:
-        return "It has no email address."
+        return NO_ADDRESS
     return "" if row.name else "It has no name."
 
 

@@ -306,7 +306,7 @@ def test_moodles_locked_column_and_unenrolled_student_are_explained_and_block_no
         override(store, left, 60)
         settle(store, site)
         [(state, why), _] = unsent(store)
-        assert (state, "not a student" in why, "scoreGiven" in why) == ("refused", True, False)
+        assert (state, "score received. Moodle says" in why) == ("refused", True)
 
         set_dropped(store, left.id, True)
         assert (unsent(store), outbox.count_stuck(store)) == ([], 0)

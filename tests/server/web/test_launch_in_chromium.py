@@ -61,7 +61,9 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
         browser.press("Add to the course")
         assert [item["title"] for item in site.picked] == ["Scale"]
 
-        in_thai = {"https://purl.imsglobal.org/spec/lti/claim/launch_presentation": {"locale": "th"}}
+        in_thai = {
+            "https://purl.imsglobal.org/spec/lti/claim/launch_presentation": {"locale": "th"}
+        }
         open_in_the_frame(browser, site, site.link(student, SCALE, **in_thai), student.name)
         assert (
             browser.execute_script(
@@ -74,7 +76,9 @@ def test_a_launch_in_a_frame_without_cookies_ends_in_a_grade(tmp_path, scale, br
         wait_until(lambda: len(browser.window_handles) == 2)
         browser.switch_to.window(next(one for one in browser.window_handles if one != framing))
         lesson = f"{server.url}/c/main/quests/{SCALE}"
-        wait_until(lambda: browser.current_url == f"{lesson}?lang=th" and "Multiply." in browser.text())
+        wait_until(
+            lambda: browser.current_url == f"{lesson}?lang=th" and "Multiply." in browser.text()
+        )
 
         browser.get(site.page_with(f"{server.url}/sign-in"))
         browser.switch_to.frame(browser.find("iframe"))

@@ -16,6 +16,7 @@ from dojo.server.lti.claims import role_in_dojo
 from dojo.server.lti.roster import fetch_roster
 from dojo.server.people import accounts, joining, staff, students
 from dojo.server.people.admission import Admission
+from dojo.server.people.editing import edit_student
 from dojo.server.people.rates import EachMinute
 from dojo.server.people.roster import RosterRow
 from dojo.server.records.dropping import set_dropped
@@ -478,3 +479,10 @@ def test_an_old_button_opens_dojo_for_whoever_is_signed_in_and_signs_nobody_in(c
 
     assert "too old" in other.send(*button).text and campus.who(other) is None
     assert own.send(*button).response.request.path.endswith(f"/quests/{campus.quest}")
+
+
+def test_a_student_whose_site_gives_no_address_can_be_put_in_a_section(campus):
+    campus.connect()
+    student = campus.who(campus.launch(User("Sam", email=""))).person
+
+    assert edit_student(campus.scope, student.id, {"section": "A"}).section == "A"
