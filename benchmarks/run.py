@@ -38,6 +38,7 @@ BENCHMARKS = {
     "tenfold-import": partial(tenfold.compare, tenfold.author_of_a_suite),
     "tenfold-check": partial(tenfold.compare, tenfold.author_of_quests),
     "tenfold-grade": partial(tenfold.compare, tenfold.teacher),
+    "tenfold-notebooks": partial(tenfold.compare, tenfold.teacher_of_notebooks),
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -51,6 +52,7 @@ def student(bench: Bench, times: int) -> dict[str, Measurement]:
     here = partial(timed, bench, cwd=folder, home=home)
     plain = ["list", "progress", "history", "hint", "lesson", "test", "submit", "run", "config"]
     return {name: here(name) for name in [*plain, "doctor"]} | {
+        "test --html": here("test", "--html", "report.html"),
         "quiz": here("quiz", "--answers", answers),
         "completion": here("completion", "bash"),
         "download": timed(bench, "download", QUEST_63, home=home),
@@ -73,6 +75,13 @@ def author_of_a_suite(bench: Bench, times: int) -> dict[str, Measurement]:
         "author import": timed(bench, "author", "import", suite, "new", "--solution", solution),
         "author preview": timed(bench, "author", "preview", quest),
         "test": timed(bench, "test", cwd=bench.download(quest, {"problem.py": RIGHT})),
+        "author translate": timed(bench, "author", "translate", quest, "th"),
+        "grade --gradescope": timed(bench, "grade", quest, solution, "--gradescope", "out.json"),
+    } | {
+        f"author export --for {kind}": timed(
+            bench, "author", "export", quest, "a.zip", "--for", kind
+        )
+        for kind in ("gradescope", "github", "handout")
     }
 
 
@@ -94,6 +103,20 @@ def teacher(bench: Bench, times: int) -> dict[str, Measurement]:
     return {
         "grade": timed(bench, "grade", QUEST_63, shutil.make_archive(str(folder), "zip", folder))
     }
+
+
+def teacher_of_notebooks(bench: Bench, times: int) -> dict[str, Measurement]:
+    """30 notebooks, each with a 200 kB picture and in a zip of its own"""
+    answers, folder = bench.folder(), bench.folder()
+    picture = {"output_type": "display_data", "data": {"image/png": os.urandom(100_000).hex()}}
+    for name in make_class(answers, 30 * times):
+        sources = ["%pip install rich", (answers / name).read_text(encoding="utf-8")]
+        cells = [{"cell_type": "code", "source": text, "outputs": []} for text in sources]
+        cells[-1]["outputs"] = [picture]
+        with zipfile.ZipFile((folder / name).with_suffix(".zip"), "w") as archive:
+            archive.writestr("Untitled.ipynb", json.dumps({"nbformat": 4, "cells": cells}))
+    handed_in = shutil.make_archive(str(folder), "zip", folder)
+    return {name: timed(bench, name, QUEST_63, handed_in) for name in ("grade", "similar")}
 
 
 def compare(scenario: Scenario, bench: Bench) -> Iterator[Row]:
