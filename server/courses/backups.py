@@ -23,6 +23,7 @@ from dojo.server.store.schema import (
     courses,
     enrolments,
     installation,
+    lti_platforms,
     releases,
     tokens,
 )
@@ -106,6 +107,7 @@ def _work_in(connection: Connection) -> str | None:
                 select(installation.c.moved).scalar_subquery(),
             )
         ),
+        "a course site": select(lti_platforms.c.id),
         "tokens for programs": select(tokens.c.kind).where(
             tokens.c.kind.in_(["publish", "metrics"])
         ),

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 from classes import SCALE, hand_in, open_database, report_with, scored, second_course, students_in
-from course_sites import fill_the_outbox
+from course_sites import CourseSite, fill_the_outbox
 from sqlalchemy import select
 
 from dojo.grader.errors import DojoError
@@ -103,6 +103,11 @@ def test_nothing_is_overwritten_and_a_damaged_backup_is_refused(store, student, 
     assert rows_of(store) == before
 
 
+def register_a_site(db):
+    with CourseSite() as site:
+        site.register_in(db)
+
+
 def test_only_a_class_that_nobody_has_set_up_is_replaced(blank, scale, tmp_path):
     classroom.prepare(blank, create=True)
     scope = scope_of(blank)
@@ -114,6 +119,7 @@ def test_only_a_class_that_nobody_has_set_up_is_replaced(blank, scale, tmp_path)
     # Each is found ahead of those before it.
     for named, change in [
         ("tokens", lambda: issue_token(scope, "publish")),
+        ("a course site", lambda: register_a_site(blank)),
         ("settings of its own", lambda: update_course(scope, name="Agents")),
         ("quests of its own", lambda: publishing.publish(scope, scale)),
         ("deadlines", lambda: quests.update_quest(scope, first, deadline=2e9)),

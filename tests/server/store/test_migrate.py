@@ -19,7 +19,7 @@ from dojo.server.people.codes import digest_token
 from dojo.server.people.staff import list_staff
 from dojo.server.running.judges import JobGrader
 from dojo.server.store.copying import copy_class
-from dojo.server.store.schema import metadata
+from dojo.server.store.schema import REVISION, metadata
 
 SAMPLE = ROOT / "tests" / "samples" / "class-1"
 KINDS = ("student", "teacher", "link", "publish", "metrics")
@@ -101,8 +101,9 @@ def test_the_sample_class_opens_whole_and_goes_on(upgraded, tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
-def test_the_sample_with_courses_staff_and_marks_opens_whole(request, tmp_path, engine):
-    sample, url = SAMPLE.with_name("class-3"), None
+@pytest.mark.parametrize("name", ["class-3", "class-6"])
+def test_a_later_sample_opens_whole(request, tmp_path, name, engine):
+    sample, url = SAMPLE.with_name(name), None
     if engine == "postgresql":
         url = request.getfixturevalue("postgresql").new_database()
     data = tmp_path / "data"
@@ -113,5 +114,26 @@ def test_the_sample_with_courses_staff_and_marks_opens_whole(request, tmp_path, 
         grades = "".join(export.gradebook(scope)).splitlines()
 
         assert grades == (sample / "grades.csv").read_text(encoding="utf-8").splitlines()
-        assert [one.duties for one in list_staff(scope)] == ["teacher", "assistant for Lab A"]
+        assert {one.duties for one in list_staff(scope)} == {"teacher", "assistant for Lab A"}
         assert [course.slug for course in list_courses(scope.db)] == ["main", "next"]
+        backups.back_up(scope.db, tmp_path / "again")
+    assert rows_lost(tmp_path / "backup", tmp_path / "again") == {}
+
+
+def test_the_newest_format_has_a_sample():
+    sample = SAMPLE.with_name(f"class-{int(REVISION)}") / "class.sqlite3"
+
+    with closing(sqlite3.connect(f"{sample.as_uri()}?immutable=1", uri=True)) as stored:
+        assert stored.execute("SELECT * FROM alembic_version").fetchall() == [(REVISION,)]
+
+
+def rows_lost(before, after):
+    """By table, the rows of one backup that a later one lacks, in the columns of the first."""
+    with closing(sqlite3.connect(before)) as old, closing(sqlite3.connect(after)) as new:
+        lost = {}
+        for table in metadata.tables:
+            columns = [f'"{column[1]}"' for column in old.execute(f"PRAGMA table_info({table})")]
+            query = f"SELECT {', '.join(columns)} FROM {table}"
+            if columns and (rows := set(old.execute(query)) - set(new.execute(query))):
+                lost[table] = rows
+        return lost
