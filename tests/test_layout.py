@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import re
 
 from support import ROOT
 
@@ -40,3 +41,13 @@ def test_each_public_name_that_type_checkers_see_is_there():
 
     assert seen == grader._HOMES
     assert all(getattr(grader, name) is not None for name in seen)
+
+
+def test_each_place_that_developers_are_sent_to_exists():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    table = page.partition("## Where to change what")[2].partition("\n## ")[0]
+
+    places = re.findall(r"`(\S+/\S*)`", table)
+
+    assert places
+    assert [place for place in places if not (ROOT / place).exists()] == []
