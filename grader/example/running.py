@@ -18,6 +18,7 @@ from dojo.grader.report.translating import Translator, step_translator, translat
 from dojo.grader.standins.received import reply_of
 
 _CAP_HINT = N_("Look for a loop with no way out. If the run only needs more, raise that option.")
+_FIXED_CAP_HINT = N_("Look for a loop with no way out.")
 _SLOW_HINT = N_("The model had not answered yet. Raise that option, or check the server.")
 _CALL_AS_TEXT = N_(
     "A reply holds a <tool_call> as text: the server is not parsing tool calls, so your code got "
@@ -35,6 +36,7 @@ class Caps(NamedTuple):
     calls: int  # of the model
     seconds: float
     tokens: int  # sent to a real model and written by it, in all
+    have_options: bool = True  # by which the student can raise them
 
 
 class Showing(NamedTuple):
@@ -75,7 +77,12 @@ def run_example(
         )
     translate = translator(quest, spoken.get())
     news = _News(real, translate, on_heading, on_step)
-    example = {**caps._asdict(), "model": real.name if real else ""}
+    example = {
+        "calls": caps.calls,
+        "seconds": caps.seconds,
+        "tokens": caps.tokens,
+        "model": real.name if real else "",
+    }
     with Grader(
         quest, hide=hide, background=background, once=True, example=example, listener=news.hear
     ) as grader:
@@ -83,6 +90,10 @@ def run_example(
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:
         failure = replace(failure, message=news.fault.message)
+    elif failure and news.cap and not caps.have_options:
+        message = _("The example was stopped. It may take {seconds:g} s and {calls} model calls.")
+        message = message.format(seconds=caps.seconds, calls=caps.calls)
+        failure = replace(failure, message=message, mistake_title="", hint=_(_FIXED_CAP_HINT))
     elif failure and news.cap:
         hint = _SLOW_HINT if news.was_waiting else _CAP_HINT
         failure = replace(failure, message=_reached(news.cap, caps), mistake_title="", hint=_(hint))

@@ -3,10 +3,12 @@
 It is not confined, so it also ends each of them, and removes the judge's scratch folder at last.
 """
 
+import fcntl
 import gc
 import os
 import signal
 import socket
+import termios
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -34,8 +36,7 @@ def fork_on_request(control: socket.socket, questions: socket.socket, private: C
     """The first request is the Setup and the scratch folder. Each later one starts a process."""
     scratch, stack = "", ExitStack()
     try:
-        # A signal for the terminal's processes must not cut the cleaning up short.
-        os.setsid()
+        _leave_the_terminal()
         stack.enter_context(monitoring(questions, control, private))
         for module in _PRELOAD:
             import_module(module)
@@ -56,6 +57,21 @@ def fork_on_request(control: socket.socket, questions: socket.socket, private: C
         if scratch:
             remove_folder(Path(scratch))
         os._exit(0)
+
+
+def _leave_the_terminal() -> None:
+    """Its signals must not cut the cleaning up short, and students must not be able to open it.
+
+    `setsid` does both. But Linux shares the processor equally between sessions, whatever their
+    priority, so a run in a session of its own would not give way to a submission.
+    """
+    os.setpgid(0, 0)
+    try:
+        terminal = os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return
+    fcntl.ioctl(terminal, termios.TIOCNOTTY)
+    os.close(terminal)
 
 
 def _serve_warm(setup: Setup, scratch: str, serve: Callable[[], None]) -> None:
@@ -103,6 +119,7 @@ def _serve(
                     for descriptor in (leash, *students):
                         os.close(descriptor)
                     end_with_forking_parent(server)
+                    os.setpgid(0, 0)
                     run_student(setup, folder, incoming, outgoing, confinement)
                 finally:
                     os._exit(0)

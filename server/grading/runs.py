@@ -42,7 +42,7 @@ from dojo.server.store.database import Database
 log = logging.getLogger(__name__)
 
 RUNS_A_MINUTE = 60
-EXAMPLE_CAPS = Caps(calls=20, seconds=20, tokens=200_000)
+EXAMPLE_CAPS = Caps(calls=20, seconds=20, tokens=200_000, have_options=False)
 WARM_FOR_A_CORE = 12
 IDLE_SECONDS = 600
 
@@ -113,7 +113,7 @@ class Runs:
         try:
             if refused := lacks_packages(quest):
                 raise refused
-            check_work(quest, version or quest.version, files, imported=files)
+            check_work(quest, quest.version if version is None else version, files, imported=files)
             with self.turns.join(student.id, place) as turn:
                 self._rate.use(student.id, files)
                 if reason := _unconfined():

@@ -69,8 +69,9 @@ def _append_to(path: str) -> int:
 def _settle(
     setup: Setup, work: str, output: str, confinement: "Confinement | OtherUser | None"
 ) -> None:
-    if sys.platform != "win32":
-        # Ctrl-C is the judge's to handle, and the judge kills the whole group.
+    if sys.platform != "win32" and os.getpgrp() != os.getpid():
+        # Ctrl-C is the judge's to handle, and the judge kills the whole group. The fork server
+        # has already made one for a process of its own.
         os.setsid()
     nothing = os.open(os.devnull, os.O_RDONLY)
     printed = _append_to(output)

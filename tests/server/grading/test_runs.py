@@ -1,6 +1,6 @@
 import os
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -79,7 +79,7 @@ def test_a_run_is_refused_for_what_the_student_may_not_see_or_send(client, store
     theirs = find_quest("quest-63-agent-loop")
     second_course(store, theirs)
     assert error(quest=theirs.id, version=theirs.version) == "not-found"
-    assert error(version="0") == "outdated"
+    assert error(version="0") == error(version="") == "outdated"
     assert error(files={"problem.py": "", "../stray.py": ""}) == "invalid"
     assert client.run(bytes(1_000_001)).json["error"] == "too-large"
     stray = work(bytes(900_000), theirs)["files"] | {"stray.py": ""}
@@ -121,6 +121,14 @@ def test_only_a_few_judges_are_kept_and_they_give_way(site, store, tmp_path):
 
     judges = set(psutil.Process().children()) - others
     assert [judge.nice() for judge in judges] == [min(os.nice(0) + 10, 19)] * 2
+    # Linux compares priorities only within a session.
+    quest, waits = quests.get_quest(store, SCALE), b"import time\ntime.sleep(0.5)\n" + RIGHT
+    with ThreadPoolExecutor(1) as pool:
+        run, sessions = pool.submit(site.runs.check, student, quest, {"problem.py": waits}), set()
+        while not wait([run], timeout=0.05).done:
+            with suppress(ProcessLookupError):
+                sessions |= {os.getsid(one.pid) for judge in judges for one in judge.children(True)}
+    assert sessions == {os.getsid(0)}
 
 
 def test_the_example_plays_with_the_scripted_model(site, store):
@@ -131,5 +139,9 @@ def test_the_example_plays_with_the_scripted_model(site, store):
     showing = site.runs.example(student, quests.get_quest(store, loop.id), answer)
 
     assert showing.finished and showing.steps and showing.result
+    endless = {"problem.py": b"def agent_loop(write, *_, **__):\n    while True: write('')"}
+    failure = site.runs.example(student, quests.get_quest(store, loop.id), endless).failure
+    assert "20 model calls" in failure.message
+    assert "--" not in failure.message and "option" not in failure.hint
     with pytest.raises(Refused, match="no example"):
         site.runs.example(student, quests.get_quest(store, SCALE), {"problem.py": RIGHT})

@@ -117,7 +117,7 @@ def scale(number, factor):
         for judge in judges_running() - others:
             with suppress(psutil.Error, OSError):
                 for process in judge.children(recursive=True):
-                    is_student = process.ppid() != judge.pid and process.pid == os.getsid(
+                    is_student = process.ppid() != judge.pid and process.pid == os.getpgid(
                         process.pid
                     )
                     if is_student and os.path.exists(f"{process.cwd()}/began"):
