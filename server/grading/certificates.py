@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, delete, insert, select
 from dojo.grader import TRACKS, _, track_quests
 from dojo.server.courses.quests import ClassQuest, list_quests
 from dojo.server.errors import Refused
-from dojo.server.grading.student_view import Offer, offers_to
+from dojo.server.grading.student_view import offers_to
 from dojo.server.people.students import Student, get_student, lock_student
 from dojo.server.store.database import Database
 from dojo.server.store.schema import certificates, standings
@@ -26,32 +26,57 @@ class Certificate:
     quests: list[ClassQuest]
     finished_at: float
 
+    @property
+    def quests_in_track(self) -> int:
+        return len(track_quests(self.track))
 
-def passed_in_tracks(scope: Scope, student: Student) -> dict[str, list[Offer]]:
+
+@dataclass(frozen=True)
+class Progress:
+    needed: set[str]
+    passed: list[ClassQuest]
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.passed) and len(self.passed) == len(self.needed)
+
+
+def progress_in_tracks(scope: Scope, student: Student) -> dict[str, Progress]:
     """As the student may know it: a result that is held back is no pass yet.
 
     A quest that was hidden afterwards stays passed. One whose grade staff set to 0 does not.
     """
     offers = offers_to(scope, student, list_quests(scope, hidden=True))
-    passed = [one for one in offers if one.grade.passed and one.grade.override != 0]
+    passed = [one.quest for one in offers if one.grade.passed and one.grade.override != 0]
+    needed = {one.quest.id for one in offers if not _is_left_out(one.quest)}
+    needed |= {quest.id for quest in passed}
     return {
-        track: [one for one in passed if one.quest.id in track_quests(track)] for track in TRACKS
+        track: Progress(
+            needed.intersection(track_quests(track)),
+            [quest for quest in passed if quest.id in track_quests(track)],
+        )
+        for track in TRACKS
     }
 
 
+def _is_left_out(quest: ClassQuest) -> bool:
+    """Being hidden is not enough: many teachers open their quests week by week."""
+    return quest.state == "hidden" and not quest.points
+
+
 def certificate_of(scope: Scope, student: Student, track: str) -> Certificate | None:
-    """None until every quest of the track is passed."""
-    passed = passed_in_tracks(scope, student)[_known(track)]
-    if len(passed) < len(track_quests(track)):
+    """None until every quest that the course has of the track is passed."""
+    progress = progress_in_tracks(scope, student)[_known(track)]
+    if not progress.is_finished:
         return None
     theirs = select(standings.c.bests).where(
         scope.covers(standings),
         standings.c.student_id == student.id,
-        standings.c.quest_id.in_(track_quests(track)),
+        standings.c.quest_id.in_(progress.needed),
     )
     # A quest's last new best is its first pass.
     finished_at = max(row.bests[-1][0] for row in scope.rows(theirs))
-    return Certificate(scope.course_id, student, track, [one.quest for one in passed], finished_at)
+    return Certificate(scope.course_id, student, track, progress.passed, finished_at)
 
 
 def proof_of(scope: Scope, student: Student, track: str) -> str | None:

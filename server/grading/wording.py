@@ -86,7 +86,7 @@ def worth_in_words(work: Valued) -> list[str]:
     return said
 
 
-def verdict_in_words(course: Course, verdict: Verdict) -> list[str]:
+def verdict_in_words(course: Course, verdict: Verdict, *, on_a_page: bool = False) -> list[str]:
     work, grade = verdict.work, verdict.offer.grade
     said = worth_in_words(work)
     if not work.visible:
@@ -95,7 +95,8 @@ def verdict_in_words(course: Course, verdict: Verdict) -> list[str]:
         said += [_("This report leaves out the secret checks."), _held(course, grade.terms)]
     elif work.worth is not None and work.override is None and grade.score not in (None, work.worth):
         said.append(_("Your grade on this quest is {grade:g}.").format(grade=grade.score))
-    if verdict.offer.quest.feedback_released:
+    # A page has a link to them.
+    if verdict.offer.quest.feedback_released and not on_a_page:
         said.append(_("See your marks and comments with: dojo feedback"))
     return said + _tries(verdict.offer)
 

@@ -1,6 +1,6 @@
 """What a student sees: their own work, and the lessons."""
 
-from dojo.grader import track_quests, translate_report
+from dojo.grader import translate_report
 from dojo.server.courses import quests
 from dojo.server.courses.translations import translator_of
 from dojo.server.grading import certificates, student_view, submissions
@@ -22,7 +22,6 @@ RECENT = 5
 def progress() -> str:
     offers = student_view.offers_to(scope(), me())
     ungraded, drafted = ungraded_work(scope(), me()), drafted_at(scope(), me())
-    passed = certificates.passed_in_tracks(scope(), me())
     offered = {offer.quest.id for offer in offers}
     return show(
         "student/progress",
@@ -31,9 +30,9 @@ def progress() -> str:
         drafted=drafted,
         up_next=next_quest(offers, ungraded, drafted),
         tracks={
-            track: (len(done), len(ids))
-            for track, done in passed.items()
-            if len(ids := track_quests(track)) == len(done) or offered.issuperset(ids)
+            track: (len(one.passed), len(one.needed))
+            for track, one in certificates.progress_in_tracks(scope(), me()).items()
+            if one.is_finished or (one.needed and offered >= one.needed)
         },
         late_days_left=student_view.late_days_left(offers),
         quests=quests_by_id(),
@@ -59,7 +58,7 @@ def submission(receipt: str) -> str:
         "grade": verdict.offer.grade,
         "report": verdict.report and translate_report(verdict.report, translate),
         "feedback": released_feedback(scope(), me().id, verdict.offer.quest),
-        "notes": verdict_in_words(course(), verdict),
+        "notes": verdict_in_words(course(), verdict, on_a_page=True),
     }
     if verdict.work.held:
         theirs["results"] = []

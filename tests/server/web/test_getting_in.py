@@ -291,3 +291,21 @@ def test_a_held_pass_looks_like_a_held_failure_and_links_survive_a_merge(new_roo
     [shared] = page.press("Make a link").texts(".command")
     merge_students(room.scope, passer.id, failer.id)
     assert failer.name in room.visitor().open(shared).text
+
+
+def test_a_course_that_leaves_quests_out_gives_a_certificate_for_the_rest(new_room):
+    room = new_room()
+    student, (*rest, one, other) = room.enrol(), track_quests("first")
+    pass_track(room.scope, student, [one, other])
+    owner = room.signed_in(student)
+    for quest in rest:
+        quests.update_quest(room.scope, quest, state="hidden")
+    assert not owner.open("/certificates/first").texts(".certificate")
+
+    for quest in (*rest, *track_quests("second")):
+        quests.update_quest(room.scope, quest, state="hidden", points=0)
+
+    [sheet] = owner.open("/").follow("See your certificate").texts(".certificate")
+    assert "2 of its 13 quests" in sheet and "every quest" not in sheet
+    assert len(owner.texts(".certificate li")) == 2
+    assert not owner.open("/certificates/second").texts(".certificate")
