@@ -59,8 +59,10 @@ if TYPE_CHECKING:
         starter_in,
     )
     from dojo.grader.quest.helpers import (
+        MAX_HELPER_PATH_BYTES,
         MAX_HELPERS,
         MAX_WORK_BYTES,
+        NEVER_A_HELPER,
         gather,
         is_helper_name,
         may_be_helper,
@@ -101,7 +103,8 @@ _NAMES = {
     "quest.declared": "for_students stray_files students_part without_strays",
     "quest.folder": "EXAMPLE Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder "
     "starter_in",
-    "quest.helpers": "MAX_HELPERS MAX_WORK_BYTES gather is_helper_name may_be_helper",
+    "quest.helpers": "MAX_HELPER_PATH_BYTES MAX_HELPERS MAX_WORK_BYTES NEVER_A_HELPER gather "
+    "is_helper_name may_be_helper",
     "quest.manifest": "Choice Question",
     "quest.notebook.reading": "MAX_NOTEBOOK_BYTES read_notebook",
     "quest.order": "in_track_order",

@@ -99,6 +99,8 @@ def create_app(site: Site, *, https: bool = False, behind_proxy: bool = False) -
 def _answer_error(error: Exception) -> Response:
     status, code, message, next_step = _explain(error)
     is_api = request.path.startswith("/api/") or request.path in ("/healthz", "/metrics")
+    if isinstance(error, Refused) and not is_api:
+        next_step = error.on_a_page
     if is_api or web.is_from_a_script():
         refusal = {"error": code, "message": _(message), "next_step": _(next_step)}
         response = api.as_json(refusal, status)

@@ -19,7 +19,12 @@ STATUS = {
 
 
 class Refused(DojoError):
-    def __init__(self, code: str, message: str, next_step: str = "") -> None:
+    """`on_a_page` is the next step for someone in a browser, if `next_step` names a command."""
+
+    def __init__(
+        self, code: str, message: str, next_step: str = "", *, on_a_page: str | None = None
+    ) -> None:
         super().__init__(message, next_step)
+        self.on_a_page = next_step if on_a_page is None else on_a_page
         self.code = code
         self.status = STATUS[code]

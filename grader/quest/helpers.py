@@ -15,10 +15,11 @@ from dojo.grader.quest.reserved import reserved_modules
 
 MAX_HELPERS = 50
 MAX_WORK_BYTES = 4_000_000
-_LONGEST_PATH_BYTES = 150
+MAX_HELPER_PATH_BYTES = 150
 _MOST_IMPORTS = 2000  # that are followed in one file
 # Windows takes these for devices, with any ending. pytest would load the last in any folder.
-_NEVER = re.compile(r"con|prn|aux|nul|com\d|lpt\d|conftest|__pycache__", re.IGNORECASE)
+NEVER_A_HELPER = r"con|prn|aux|nul|com\d|lpt\d|conftest|__pycache__"
+_NEVER = re.compile(NEVER_A_HELPER, re.IGNORECASE)
 
 # Gives the content of a file in the student's folder, or None if it is not there.
 Read = Callable[[str], bytes | None]
@@ -69,7 +70,8 @@ def is_helper_name(name: str) -> bool:
     return (
         name.endswith(".py")
         and all(part and f"_{part}".isidentifier() and not _NEVER.fullmatch(part) for part in parts)
-        and len(name.removesuffix(".py").removesuffix("/__init__").encode()) <= _LONGEST_PATH_BYTES
+        and len(name.removesuffix(".py").removesuffix("/__init__").encode())
+        <= MAX_HELPER_PATH_BYTES
     )
 
 
@@ -85,7 +87,7 @@ def _possible_files(importer: str, content: bytes) -> Iterator[str]:
             path = "/".join(parts[:depth])
             # `import_module` takes a name that starts with a digit.
             is_name = part and f"_{part}".isidentifier()
-            if not is_name or len(path.encode()) > _LONGEST_PATH_BYTES:
+            if not is_name or len(path.encode()) > MAX_HELPER_PATH_BYTES:
                 break
             yield from (f"{path}/__init__.py", f"{path}.py")
 

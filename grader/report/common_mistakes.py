@@ -73,7 +73,7 @@ COMMON_MISTAKES: dict[str, tuple[str, str]] = {
         N_("Something that the quest asks for is missing"),
         N_(
             "The checks look it up by its exact name, at the top level of the file. "
-            "The lesson in README.md shows its first line."
+            "The lesson shows its first line."
         ),
     ),
     "wrong-kind": (

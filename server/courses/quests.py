@@ -148,6 +148,7 @@ def quest_in(
             "not-found",
             _("This class has no quest {quest_id!r}.").format(quest_id=quest_id[:100]),
             _("See its quests with: dojo list"),
+            on_a_page=_("If you expected to find it, ask your teacher."),
         )
     return quest
 

@@ -119,6 +119,7 @@ def solutions_for(scope: Scope, cache: Path, student: Student, quest: ClassQuest
                 quest=quest.id
             ),
             _("See until when with: dojo list"),
+            on_a_page=_("The quest's page says until when."),
         )
     if not offer.grade.passed:
         raise Refused(
@@ -127,6 +128,7 @@ def solutions_for(scope: Scope, cache: Path, student: Student, quest: ClassQuest
                 quest=quest.id
             ),
             _("Get full marks with: dojo submit"),
+            on_a_page=_("Submit work that gets full marks."),
         )
     release = open_release(scope.db, cache, quest.release_id)
     if not (found := read_solutions(release)):

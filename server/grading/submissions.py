@@ -172,6 +172,7 @@ def _check_terms(
                 "You may have {max_waiting} submissions waiting, and send {max_an_hour} an hour."
             ).format(max_waiting=MAX_WAITING, max_an_hour=MAX_AN_HOUR),
             _("Wait a while. You can check your work at any time with: dojo test"),
+            on_a_page=_("Try again soon."),
         )
 
 
@@ -185,6 +186,7 @@ def check_work(quest: ClassQuest, version: str, files: Files, imported: Collecti
             _("Update it, which keeps your work, with: dojo download {quest}").format(
                 quest=quest.id
             ),
+            on_a_page=_("Reload the page to see what has changed. Your work is kept."),
         )
     check_size(quest, files)
     if strays := (files.keys() - quest.files).difference(imported):
@@ -356,6 +358,9 @@ def retry_ungradable(scope: Scope, submission_id: int | None = None) -> int:
 def _found(row: AnyRow | None) -> Submission:
     if row is None:
         raise Refused(
-            "not-found", _("There is no such submission."), _("See yours with: dojo history")
+            "not-found",
+            _("There is no such submission."),
+            _("See yours with: dojo history"),
+            on_a_page="",
         )
     return Submission(*row)

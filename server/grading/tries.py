@@ -47,6 +47,7 @@ def refusal(quest: ClassQuest, terms: Terms, left: int | None, moment: float) ->
                 quest=quest.id, max_tries=terms.max_tries
             ),
             _("You can still check your work with dojo test, or ask your teacher for another try."),
+            on_a_page=_("You can still use Run, or ask your teacher for another try."),
         )
     return lacks_packages(quest)
 

@@ -10,9 +10,12 @@ from msgspec import Meta
 
 from dojo.grader import (
     EXAMPLE,
+    MAX_HELPER_PATH_BYTES,
     MAX_HELPERS,
     MAX_NOTEBOOK_BYTES,
     MAX_SOURCE_BYTES,
+    MAX_WORK_BYTES,
+    NEVER_A_HELPER,
     Check,
     DojoError,
     Quest,
@@ -39,10 +42,15 @@ from dojo.server.web.workbench_files import Texts, as_files, as_texts, body, giv
 from dojo.server.web.workbench_owner import copy_key, owner_tag, require_owner
 
 Answer = dict[str, Any]
+_LONGEST_CRASH = 300  # characters under the editor, which a screen reader reads out
 
 
 class Work(msgspec.Struct):
     files: Texts
+
+
+class Checking(Work, kw_only=True):
+    version: str | None = None  # of the quest that the page shows
 
 
 class Saving(Work):
@@ -50,7 +58,7 @@ class Saving(Work):
     aside: Texts | None = None
 
 
-class Submitting(Work):
+class Submitting(Checking):
     key: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}$")]
 
 
@@ -85,7 +93,11 @@ def lesson(quest_id: str) -> str:
             "data": given_texts(release),
             "maxBytes": MAX_SOURCE_BYTES,
             "maxNotebookBytes": MAX_NOTEBOOK_BYTES,
+            "maxWorkBytes": MAX_WORK_BYTES,
             "maxHelpers": MAX_HELPERS,
+            "maxNameBytes": MAX_HELPER_PATH_BYTES,
+            "neverNames": NEVER_A_HELPER,
+            "version": quest.version,
             "urls": {
                 name: url(f"student.{name}", quest_id=quest.id)
                 for name in ("draft", "dismiss", "notebook", "run", "example", "submit")
@@ -134,11 +146,14 @@ def notebook(quest_id: str) -> Answer:
 
 @student.post("/quests/<quest_id>/run")
 def run(quest_id: str) -> Answer:
-    quest, files = _quest(quest_id), as_files(body(Work).files)
-    report = translate_report(site().runs.check(me(), quest, files), _translator(quest))
+    quest, sent = _quest(quest_id), body(Checking)
+    files = as_files(sent.files)
+    report = site().runs.check(me(), quest, files, sent.version)
+    report = translate_report(report, _translator(quest))
+    refusal = student_view.offers_to(scope(), me(), [quest])[0].refusal if report.passed else None
     has_helpers = len(files) > len(quest.files)
     unused = files.keys() - gather(_release(quest), files.get) if has_helpers else ()
-    return {"html": _part("run", report, sorted(unused)), "crash": _crash(report)}
+    return {"html": _part("run", report, sorted(unused), refusal), "crash": _crash(report)}
 
 
 @student.post("/quests/<quest_id>/example")
@@ -160,7 +175,14 @@ def submit(quest_id: str) -> Answer:
     quest, sent = _quest(quest_id), body(Submitting)
     files = gather(_release(quest), as_files(sent.files).get)
     work = submissions.submit(
-        scope(), me(), quest.id, files, key=sent.key, imported=files, received_at=received_at
+        scope(),
+        me(),
+        quest.id,
+        files,
+        key=sent.key,
+        version=sent.version,
+        imported=files,
+        received_at=received_at,
     )
     site().wake()
     # It came from the editor, so it is not offered there as work from somewhere else.
@@ -177,7 +199,7 @@ def verdict(receipt: str) -> Answer:
 def _verdict(work: Submission) -> Answer:
     told = student_view.verdict_on(scope(), site().cache, me(), work)
     report = told.report and translate_report(told.report, _translator(told.offer.quest))
-    notes = verdict_in_words(course(), told) if work.state == "graded" else []
+    notes = verdict_in_words(course(), told, on_a_page=True) if work.state == "graded" else []
     place = submissions.place_in_queue(scope(), work)
     again = url("student.verdict", receipt=work.receipt, wait=MAX_WAIT_SECONDS)
     return {
@@ -206,7 +228,8 @@ def _crash(report: Report, failure: Check | None = None) -> dict[str, Any] | Non
     if not frames:
         return None
     places = [{"file": frame.file, "line": frame.line} for frame in frames]
-    return {"places": places, "message": (message or "").partition("\n")[0]}
+    first_line = (message or "").partition("\n")[0]
+    return {"places": places, "message": first_line[:_LONGEST_CRASH]}
 
 
 def _version(one: drafts.Draft) -> Answer:

@@ -2,7 +2,7 @@
 // is encrypted with a key that only its owner's page is given.
 
 import { chacha20 } from "./cipher.js";
-import { given } from "./page.js";
+import { given, tried } from "./page.js";
 import { randomName } from "./requests.js";
 
 const FORMAT = "dojo-draft-1";
@@ -15,7 +15,7 @@ const toBytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.cha
 const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 const KEY = toBytes(given.key);
 
-// Storage may be full, or blocked in a frame. Returns whether the copy was kept.
+// Returns whether the copy was kept.
 export function keepCopy(copy) {
   const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
   const plain = new TextEncoder().encode(JSON.stringify({ ...copy, at: Date.now() }));
@@ -38,12 +38,4 @@ export function copiesLeft() {
 function read(name) {
   const [nonce, sealed] = localStorage.getItem(name).split(".").map(toBytes);
   return { ...JSON.parse(new TextDecoder().decode(chacha20(KEY, nonce, sealed))), name };
-}
-
-function tried(action) {
-  try {
-    return action();
-  } catch {
-    return false;
-  }
 }

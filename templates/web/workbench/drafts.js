@@ -2,8 +2,9 @@
 
 import { copiesLeft, dropCopy, keepCopy } from "./copies.js";
 import { sameFiles } from "./difference.js";
-import { find, given, words } from "./page.js";
+import { ask, find, given, tell, words } from "./page.js";
 import { request } from "./requests.js";
+import { fits, storable } from "./sizes.js";
 
 const PAUSE_MS = 800, LONGEST_WAIT_MS = 5000, RETRY_MS = 3000, COPY_MS = 200;
 
@@ -65,22 +66,29 @@ export class Drafts {
   }
 
   // Put other files in the editor, and keep the present ones as another version.
-  replace(files) {
-    this.#aside.push(this.files.texts());
+  // Returns whether it was done.
+  async replace(files, news = "") {
+    const isWhole = fits(this.files.texts());
+    if (!isWhole && !(await ask("#too-large-dialog"))) return false;
+    this.#aside.push(storable(this.files.texts(), this.#saved));
     this.files.show(files);
     this.changed();
     this.save();
+    tell(`${news} ${isWhole ? words("keptAside") : ""}`.trim());
+    return true;
   }
 
   // End a conflict. The version that was not chosen is kept too.
-  choose(isMine) {
-    const other = this.conflict;
-    this.#aside.unshift(isMine ? other.files : this.files.texts());
+  async choose(isMine) {
+    const other = this.conflict, isWhole = isMine || fits(this.files.texts());
+    if (!isWhole && !(await ask("#too-large-dialog"))) return;
+    this.#aside.unshift(isMine ? other.files : storable(this.files.texts(), this.#saved));
     if (!isMine) this.files.show(other.files);
     [this.#revision, this.#saved, this.conflict] = [other.revision, other.files, null];
     this.onNews();
     this.changed();
     this.save();
+    tell(isWhole ? words("bothKept") : "");
   }
 
   // It never fails: the page says what went wrong, and it tries again.

@@ -2,8 +2,10 @@
 
 import { ask, element, find, given, onClick, tell, words } from "./page.js";
 import { filesInNotebook, isNotebook } from "./notebook.js";
+import { bytesIn } from "./sizes.js";
 
-const MODULE = /^([\p{L}\p{M}\p{N}_]+\/)*[\p{L}\p{M}\p{N}_]+\.py$/u;
+const MODULE = /^(\p{XID_Continue}+\/)*\p{XID_Continue}+\.py$/u;
+const NEVER = new RegExp(`^(${given.neverNames})$`, "i");
 
 export function offerMenu(files, drafts) {
   const menu = find("#menu"), picker = find("#picker"), field = find("#file-name");
@@ -48,19 +50,17 @@ export function offerMenu(files, drafts) {
 
   onClick("#remove", () => {
     const { name } = files.editor.sheet, { [name]: _, ...rest } = files.texts();
-    drafts.replace(rest);
-    tell(`${words("removed", { file: name })} ${words("keptAside")}`);
+    drafts.replace(rest, words("removed", { file: name }));
   });
 
-  onClick("#start-again", () => {
-    drafts.replace(given.starter);
-    tell(`${words("startedAgain")} ${words("keptAside")}`);
-  });
+  onClick("#start-again", () => drafts.replace(given.starter, words("startedAgain")));
 }
 
 function whyNotNew(name, texts) {
   const taken = Object.keys({ ...texts, ...given.data });
   if (!MODULE.test(name)) return words("badName", { file: name });
+  const path = name.slice(0, -".py".length);
+  if (path.split("/").some((part) => NEVER.test(part)) || bytesIn(path) > given.maxNameBytes) return words("otherName", { file: name });
   // Windows and macOS ignore the case of a file's name.
   if (taken.some((other) => other.toLowerCase() === name.toLowerCase())) return words("nameTaken", { file: name });
   return Object.keys(texts).length - given.names.length < given.maxHelpers ? "" : words("tooMany");
@@ -93,9 +93,7 @@ async function upload(uploads, files, drafts) {
   }
   const names = Object.keys(texts);
   if (!names.length) return;
-  drafts.replace({ ...files.texts(), ...texts });
-  files.open(names[0]);
-  tell(`${words("uploaded", { file: names.join(", ") })} ${words("keptAside")}`);
+  if (await drafts.replace({ ...files.texts(), ...texts }, words("uploaded", { file: names.join(", ") }))) files.open(names[0]);
 }
 
 // A lone file of another name, such as "problem (1).py", is often meant as the open one.

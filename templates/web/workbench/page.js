@@ -21,6 +21,15 @@ export function tell(sentence, isProblem = false) {
   find("#told").classList.toggle("problem", isProblem);
 }
 
+// Storage may be full, or blocked in a frame.
+export function tried(action) {
+  try {
+    return action();
+  } catch {
+    return false;
+  }
+}
+
 // Open a dialog, and give the value of the button that closed it: "" for Cancel or Escape.
 export function ask(selector) {
   const dialog = find(selector);

@@ -1,9 +1,12 @@
 // The side of the page that is read: the lesson, the hints and the quiz.
 
-import { find, words } from "./page.js";
+import { find, given, tried, words } from "./page.js";
+
+const HINTS_SHOWN = `dojo-hints-1:${given.owner}`;
 
 export function offerReading() {
   find("#next-hint")?.addEventListener("click", nextHint);
+  showHints(Number(tried(() => localStorage.getItem(HINTS_SHOWN))));
   for (const question of document.querySelectorAll(".question")) question.addEventListener("submit", checkAnswer);
   rememberPlace();
   // What scrolls has to be within the keyboard's reach.
@@ -12,11 +15,16 @@ export function offerReading() {
   }
 }
 
-function nextHint({ target }) {
-  const hint = find(".hints [hidden]");
-  hint.hidden = false;
+function nextHint() {
+  const hint = find(".hints [hidden]"), count = [...hint.parentElement.children].indexOf(hint) + 1;
+  showHints(count);
   hint.focus();
-  target.hidden = !find(".hints [hidden]");
+  tried(() => localStorage.setItem(HINTS_SHOWN, count));
+}
+
+function showHints(count) {
+  for (const hint of [...document.querySelectorAll(".hints > li")].slice(0, count)) hint.hidden = false;
+  find("#next-hint")?.toggleAttribute("hidden", !find(".hints [hidden]"));
 }
 
 function checkAnswer(event) {

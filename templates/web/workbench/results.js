@@ -16,7 +16,7 @@ export class Results {
   constructor(files, drafts) {
     this.files = files;
     this.drafts = drafts;
-    const run = (kind) => this.#act(`#${kind}`, "running", (texts) => request(given.urls[kind], { files: texts }));
+    const run = (kind) => this.#act(`#${kind}`, "running", (texts) => request(given.urls[kind], { files: texts, version: given.version }));
     onClick("#run", () => run("run"));
     find("#example")?.addEventListener("click", () => run("example"));
     onClick("#submit", async () => {
@@ -63,7 +63,7 @@ export class Results {
   }
 
   async #submit(files) {
-    if (!this.#unanswered || !sameFiles(this.#unanswered.files, files)) this.#unanswered = { files, key: randomName() };
+    if (!this.#unanswered || !sameFiles(this.#unanswered.files, files)) this.#unanswered = { files, key: randomName(), version: given.version };
     // The draft goes first, but a deadline does not wait for a slow one.
     await Promise.race([this.drafts.save(), new Promise((done) => setTimeout(done, SAVE_WAIT_MS))]);
     const answer = await request(given.urls.submit, this.#unanswered);
@@ -100,7 +100,8 @@ export class Results {
     const place = crash?.places.findLast(({ file }) => this.files.has(file));
     if (!place || !sameFiles(texts, this.files.texts())) return;
     // The sentence comes first, since it takes room from the editor.
-    tell(words("crashedAt", { ...place, message: crash.message }), true);
+    const saysWhere = crash.message.startsWith(place.file);
+    tell(saysWhere ? crash.message : words("crashedAt", { ...place, message: crash.message }), true);
     this.#point(place);
   }
 

@@ -1,13 +1,12 @@
 // The versions of the work that are not in the editor: one in conflict with it, and those set aside.
 
-import { ask, element, find, given, listing, onClick, tell, words } from "./page.js";
+import { ask, element, find, given, listing, onClick, tell } from "./page.js";
 import { request } from "./requests.js";
 
 export function offerVersions(drafts) {
   for (const [button, isMine] of [["#keep-mine", true], ["#take-other", false]]) {
-    onClick(button, () => {
-      drafts.choose(isMine);
-      tell(words("bothKept"));
+    onClick(button, async () => {
+      await drafts.choose(isMine);
       find("#code").focus();
     });
   }
@@ -34,7 +33,6 @@ async function choose(drafts) {
   const chosen = others.find((other) => other.revision === revision);
   if (action === "open") {
     drafts.replace(chosen.files);
-    tell(words("keptAside"));
   } else if (action === "dismiss") {
     await request(given.urls.dismiss, { revision }).then(
       () => showVersions(drafts.conflict, others.filter((other) => other !== chosen)),

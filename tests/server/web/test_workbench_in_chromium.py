@@ -136,6 +136,13 @@ def from_a_failure_to_the_solution(room):
     bench.says("#quiz-score", "1 of 3")
     assert "Approval is a model's decision" in bench.find(".explanation").text
     assert room.submitted() == []
+    bench.open(QUEST_63.name)
+    bench.click("#hints-tab")
+    assert "range(" in bench.find(".hints").text
+    bench.paste("x = (")
+    bench.click("#run")
+    bench.says("#told", "SyntaxError")
+    assert bench.find("#told").text.count("line 1") == 1
 
     cells = [
         {"cell_type": "markdown", "source": "x" * 17_000_000},
@@ -241,6 +248,10 @@ def use_several_files(room):
     bench = room.arrive()
     bench.paste("import tools\n\ndef scale(a, b):\n    return tools.times(a, b)\n")
     bench.menu("#new")
+    for name in ("CON", "lib/conftest.py", "x²"):
+        bench.type(name)
+        assert "cannot be named" in bench.find("#file-name").get_property("validationMessage")
+        bench.type(Keys.BACKSPACE * len(name))
     bench.type("tools\n")
     bench.says("#files", "tools.py")
     bench.paste("def times(a, b):\n    return a * b / <b>\n")
@@ -270,6 +281,22 @@ def use_several_files(room):
     bench.says("#result", "with full marks")
     bench.click("#files .given")
     assert (bench.code, bench.find("#code").get_property("readOnly")) == ("Given.\n", True)
+
+
+def replace_work_that_is_too_large(room):
+    bench = room.arrive()
+    bench.paste("# mine")
+    bench.saved()
+    too_large = "# mine\n" + ("#" + "น" * 999 + "\n") * 340
+    bench.paste(too_large)
+    bench.says("#unsaved", "too large")
+    bench.menu("#start-again")
+    bench.click("dialog[open] [value='']")
+    assert bench.code == too_large
+    bench.menu("#start-again")
+    bench.click("dialog[open] [value=replace]")
+    bench.saved()
+    assert room.stored() == [STARTER, "# mine"]
 
 
 def meet_another_tab(room):
@@ -395,4 +422,5 @@ def test_a_student_learns_at_the_workbench_and_loses_nothing(room):
     meet_another_tab(room)
     assert room.browser.get_log("browser") == []
     upload_a_damaged_notebook(room)
+    replace_work_that_is_too_large(room)
     outlast_the_server_and_the_sign_in(room)

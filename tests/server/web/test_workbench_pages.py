@@ -1,13 +1,14 @@
 """What the workbench's scripts ask the server, without a browser."""
 
 import json
+import re
 import uuid
 
 import pytest
 from classes import POSITIVE_ONLY, RIGHT
 
 from dojo.server.courses import quests
-from dojo.server.grading import drafts
+from dojo.server.grading import drafts, submissions
 from dojo.server.people.students import get_student
 
 
@@ -111,3 +112,36 @@ def test_what_cannot_be_done_is_refused_in_words_that_the_script_can_show(room):
         *("too-large", "too-large", "invalid", "invalid", "invalid"),
         *("not-found", "closed", "signed-out"),
     ]
+
+
+def test_a_page_from_before_the_checks_changed_uses_no_try(room):
+    quest, student = room.publish(), room.enrol()
+    script = Script(room, student, quest)
+    work = {"files": {"problem.py": RIGHT.decode()}, "key": uuid.uuid4().hex}
+
+    for name in ("run", "submit"):
+        refusal = script.post(name, **work, version="older").json
+        assert refusal["error"] == "outdated" and "Reload the page" in refusal["next_step"]
+    assert submissions.list_submissions(room.scope, student_id=student.id).items == []
+    assert "Receipt" in script.post("submit", **work, version=script.given["version"]).json["html"]
+
+
+def test_a_browser_is_not_told_to_type_a_command(room):
+    quest, student = room.publish(), room.enrol()
+    quests.update_quest(room.scope, quest, max_tries=1, show_solution=True)
+    room.submit(student, quest, POSITIVE_ONLY)
+    script, right = Script(room, student, quest), {"problem.py": RIGHT.decode()}
+
+    said = {
+        "use Run": script.post("submit", files=right, key=uuid.uuid4().hex).text,
+        "no graded tries": script.post("run", files=right).json["html"],
+        "another try": script.visitor.texts("#standing")[0],
+        "full marks": script.visitor.open(f"/quests/{quest}/solution").text,
+        "has no quest": script.visitor.open("/quests/none").text,
+        "no such submission": script.visitor.open("/submissions/0").text,
+    }
+
+    for words, text in said.items():
+        assert words in text and not re.search(
+            r"dojo (test|submit|list|history)|Press Submit", text
+        )
