@@ -4,11 +4,13 @@ import ast
 import io
 import re
 import tokenize
+from collections.abc import Iterator
 from typing import Any
 
 from dojo.grader.errors import QuestFault
 from dojo.grader.language import ENGLISH, _, nearest_language, speaking, spoken
 from dojo.grader.quest.folder import Quest
+from dojo.grader.quest.imported import imported_modules
 from dojo.grader.quest.reserved import reserved_modules
 from dojo.grader.quest.translations import language_tag, read_lesson
 from dojo.grader.sandbox.model_address import ENVIRONMENT
@@ -46,12 +48,10 @@ def _starter(name: str, content: bytes) -> bytes:
 
 
 def _test_script(quest: Quest) -> str:
-    manifest = quest.manifest
     if (quest.path / "visible.py").is_file():
         checks = _source("visible.py", quest.read("visible.py"))
     else:
-        modules = [name[:-3].replace("/", ".") for name in manifest.files if name.endswith(".py")]
-        checks = "".join(f"__import__({module!r})\n" for module in modules)
+        checks = "\n".join(_loading_lines(quest))
     lines = checks.split("\n")
     split = _preamble_length(checks)
     return render(
@@ -59,6 +59,34 @@ def _test_script(quest: Quest) -> str:
         preamble="".join(f"{line}\n" for line in lines[:split]),
         checks="\n".join(lines[split:]).strip("\n"),
     )
+
+
+def _loading_lines(quest: Quest) -> Iterator[str]:
+    """Import the files that the checks import, and only compile the rest.
+
+    A file that the checks run as a program may call input() or exit() at its top level.
+    """
+    imported = set(_imported_by_checks(quest))
+    for name in quest.manifest.files:
+        if not name.endswith(".py"):
+            continue
+        parts = tuple(name[:-3].split("/"))
+        if any(module[: len(parts)] == parts for module in imported):
+            yield f"__import__({'.'.join(parts)!r})"
+        else:
+            yield f"with open(_runner.HERE + {'/' + name!r}, 'rb') as file:"
+            yield f"    compile(file.read(), {name!r}, 'exec')"
+
+
+def _imported_by_checks(quest: Quest) -> Iterator[tuple[str, ...]]:
+    for name, content in quest.hidden.items():
+        try:
+            body = ast.parse(content).body if name.endswith(".py") else []
+        except (SyntaxError, ValueError):
+            continue  # The judge reports this, as the quest's fault.
+        for node in body:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                yield from imported_modules(name, ast.unparse(node).encode())
 
 
 def _runner(quest: Quest) -> str:

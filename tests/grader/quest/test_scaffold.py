@@ -6,7 +6,7 @@ import sys
 import pytest
 from endpoint_support import TRACK
 from student_support import RIGHT, WRONG, small_quest, write_answer
-from support import QUEST_63, write_files
+from support import QUEST_63, make_quest, write_files
 
 from dojo.grader.errors import QuestFault
 from dojo.grader.quest.folder import load_quest
@@ -158,6 +158,25 @@ def test_without_visible_checks_it_only_loads_the_code(tmp_path):
 
     assert "no visible checks" in loads.stdout
     assert (loads.returncode, run_script(folder).returncode) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("checks", "status"),
+    [
+        ("from dojo.grader.standins import run_script\ndef test_it(): run_script()", 0),
+        ("def test_it():\n    import problem", 0),
+        ("from problem import name\ndef test_it(): assert name", 1),
+    ],
+)
+def test_without_visible_checks_only_an_imported_file_is_run(tmp_path, checks, status):
+    quest = make_quest(tmp_path / "quest", checks)
+    folder = write_files(tmp_path / "work", student_files(quest))
+
+    write_answer(folder, "name = input()")
+    assert run_script(folder, cwd=tmp_path).returncode == status
+
+    write_answer(folder, "name = input(")
+    assert "never closed" in run_script(folder).stdout
 
 
 def test_the_quests_text_is_never_read_as_a_template(tmp_path):
