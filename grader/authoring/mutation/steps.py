@@ -114,6 +114,8 @@ def _is_plausible(step: str, site: Site) -> bool:
             return not site.is_named(f"{_LABELS}|arguments|json|sql")
         case "lower" | "cut":
             return not site.is_named(_LABELS)
+        case "round":
+            return not function_has(r"\bround\(.*, [012]\)")
         case "sort":
             return not function_has(r"\bsorted\(|\.sort\(")
         case "unique":

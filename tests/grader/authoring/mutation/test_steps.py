@@ -98,6 +98,16 @@ def test_varied_values_kill_them_all(tmp_path):
     assert found == []
 
 
+@pytest.mark.parametrize(("digits", "count"), [(2, 0), (4, 1)])
+def test_a_number_is_rounded_again_only_if_that_can_change_it(digits, count):
+    files = {"problem.py": f"def total(x):\n    return round(x * 1.07, {digits})\n".encode()}
+    run = PlainRun(fitting_steps={site: {"round"} for site in range(10)})
+
+    mutants = [mutant.applied_to(files)["problem.py"] for mutant in added_steps(files, [run])]
+
+    assert sum(b"(round(x * 1.07" in mutant for mutant in mutants) == count
+
+
 @pytest.mark.parametrize("name", corpus("right"))
 def test_real_code_stays_valid_when_it_is_watched_or_gets_a_step(name):
     files = {"problem.py": (CORPUS / name).read_bytes()}
