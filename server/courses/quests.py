@@ -4,13 +4,13 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from types import EllipsisType
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, exists, select, update
 
 from dojo.grader import (
     COMMON_MISTAKES,
@@ -96,6 +96,8 @@ class ClassQuest:
     has_solution: bool
     isolation: str = "separate"  # older releases do not say
     packages: Sequence[str] = ()
+    # Whether held results must wait for a student who has no deadline.
+    waits_for_undated: bool = False
 
     @property
     def visible(self) -> bool:
@@ -128,8 +130,9 @@ def list_quests(scope: Scope, *, hidden: bool = False) -> list[ClassQuest]:
 
 
 def quests_in(connection: Connection, scope: Scope, *, hidden: bool = False) -> list[ClassQuest]:
-    rows = connection.execute(_QUESTS, {"course": scope.course_id})
-    found = in_track_order(sorted(map(_to_quest, rows), key=lambda quest: quest.id))
+    rows = connection.execute(_QUESTS, {"course": scope.course_id}).all()
+    by_id = sorted((_to_quest(connection, scope, row) for row in rows), key=lambda quest: quest.id)
+    found = in_track_order(by_id)
     return [quest for quest in found if hidden or quest.visible]
 
 
@@ -142,7 +145,7 @@ def quest_in(
     connection: Connection, scope: Scope, quest_id: str, *, hidden: bool = False
 ) -> ClassQuest:
     row = connection.execute(_QUEST, {"course": scope.course_id, "id": quest_id}).first()
-    quest = _to_quest(row) if row else None
+    quest = _to_quest(connection, scope, row) if row else None
     if quest is None or not (hidden or quest.visible):
         raise Refused(
             "not-found",
@@ -295,5 +298,16 @@ def _missing(packages: tuple[str, ...], period: float) -> list[str]:
     return missing_packages(list(packages))
 
 
-def _to_quest(row: AnyRow) -> ClassQuest:
-    return ClassQuest(*row[:-1], **row.about)
+def _to_quest(connection: Connection, scope: Scope, row: AnyRow) -> ClassQuest:
+    quest = ClassQuest(*row[:-1], **row.about)
+    if quest.deadline or not (quest.hold_secret and quest.section_deadlines):
+        return quest
+    # The whole course counts, whichever sections the scope may see.
+    undated = exists().where(
+        enrolments.c.course_id == scope.course_id,
+        enrolments.c.role == "student",
+        ~enrolments.c.dropped,
+        enrolments.c.section.not_in(quest.section_deadlines.keys()),
+    )
+    waits = quest.state != "closed" and connection.scalar(select(undated))
+    return replace(quest, waits_for_undated=bool(waits))

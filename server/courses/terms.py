@@ -61,7 +61,8 @@ def terms_for(quest: ClassQuest, section: str | None = None, adjustment: Any = N
     if quest.hold_secret and quest.has_secret:
         # A section that is due early would otherwise have the results to pass on to the rest.
         others = [quest.deadline or 0, *quest.section_deadlines.values()]
-        held_until = max(usual or quest.closes_at or math.inf, extension or 0, *others)
+        last = None if quest.waits_for_undated else usual
+        held_until = max(last or quest.closes_at or math.inf, extension or 0, *others)
     return Terms(
         deadline=deadline,
         closes_at=closes_at,

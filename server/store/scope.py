@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Executable, Table, insert, select
 
 from dojo.server.store.database import AnyRow, Database
-from dojo.server.store.grade_changes import grades_may_change
+from dojo.server.store.grade_changes import grades_may_change, holds_may_end
 from dojo.server.store.schema import changes, enrolments
 
 
@@ -62,6 +62,8 @@ class Scope:
             connection.execute(change, [{"student_id": number} for number in about])
             named = [number for number in about if number is not None]
             grades_may_change(connection, self.course_id, None if None in about else named)
+            if None not in about:
+                holds_may_end(connection, self.course_id)
 
     def read(self) -> Connection:
         return self.db.read()

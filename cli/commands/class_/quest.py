@@ -105,6 +105,8 @@ def _show_terms(quest: "ClassQuest", course: "Course") -> None:
     say(f"Points: {quest.points:g}\nGraded tries: {quest.max_tries or 'no limit'}")
     if quest.has_secret:
         held = "held back until the deadline" if quest.deadline else "held back"
+        if quest.waits_for_undated:
+            held += " from everyone until it closes, since some students have no deadline"
         say(f"Secret results: {held if quest.hold_secret else 'shown at once'}")
     elif quest.hold_secret:
         say("Secret results: it has no secret checks, so nothing is held back")

@@ -12,6 +12,7 @@ from dojo.server.errors import Refused
 from dojo.server.gradebook import grades
 from dojo.server.grading import jobs, submissions
 from dojo.server.grading.student_view import offers_to
+from dojo.server.people.editing import edit_student
 from dojo.server.people.roster import RosterRow
 from dojo.server.people.students import import_students
 from dojo.server.running.judges import JobGrader
@@ -111,3 +112,21 @@ def test_a_corrected_time_zone_moves_opening_dates_and_sections_too(store):
 
     moved = quests.get_quest(store, SCALE, hidden=True)
     assert (moved.opens_at, moved.section_deadlines) == (2e9 + 7 * 3600, {"A": 3e9 + 7 * 3600})
+
+
+def test_a_section_s_results_wait_for_students_who_have_no_deadline(store):
+    early, undated = students_in(store, 2)
+    edit_student(store, early.id, {"section": "A"})
+    now = time.time()
+
+    def is_held(**terms):
+        quests.update_quest(store, SCALE, **terms)
+        return offers_to(store, early)[0].held
+
+    assert is_held(hold_secret=True, section_deadlines={"A": now - 100})
+    assert is_held(closes_at=now + 1000)
+    assert not is_held(closes_at=now - 10)
+    assert not is_held(closes_at=None, state="closed")
+    assert is_held(state="open")
+    edit_student(store, undated.id, {"section": "A"})
+    assert not is_held()
