@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -73,6 +73,27 @@ def opened(data: Path, slug: str | None, *, create: bool = False) -> Iterator["S
 
         scope = scope_of(db, slug, command_line())
         _warn_of_mixed_grades(scope)
+        yield scope
+
+
+@contextmanager
+def previewed(data: Path, slug: str | None) -> Iterator["Scope"]:
+    """Like `opened`, but where there is no class yet, a new one that is thrown away."""
+    from tempfile import TemporaryDirectory
+
+    from dojo.server.courses.classroom import NoClass, in_folder, prepare
+    from dojo.server.courses.course import scope_of
+
+    with ExitStack() as cleanup:
+        try:
+            scope = cleanup.enter_context(opened(data, slug))
+        except NoClass:
+            if slug is not None:
+                raise
+            folder = Path(cleanup.enter_context(TemporaryDirectory()))
+            db = cleanup.enter_context(closing(in_folder(folder, create=True)))
+            prepare(db, create=True)
+            scope = scope_of(db)
         yield scope
 
 

@@ -22,6 +22,10 @@ DATABASE_URL = "DOJO_DATABASE_URL"
 BROKER_URL = "DOJO_BROKER_URL"
 
 
+class NoClass(DojoError):
+    """The folder or the database holds no class yet."""
+
+
 def open_class(data: Path, *, create: bool = False) -> Database:
     """The class in PostgreSQL if DOJO_DATABASE_URL is set, or else the one in `data`."""
     db = locate(data, create=create)
@@ -153,8 +157,8 @@ def _refuse_moved(db: Database) -> None:
         )
 
 
-def _no_class(where: object) -> DojoError:
-    return DojoError(
+def _no_class(where: object) -> NoClass:
+    return NoClass(
         f"There is no class in {where}.",
         next_step="Give the class's folder with --data, or start a class with: dojo serve",
     )

@@ -55,7 +55,7 @@ def command(
 
     Example: dojo class import roster.csv --data my-class --output codes.csv
     """
-    from dojo.cli.commands.class_access import opened, require_extra
+    from dojo.cli.commands.class_access import opened, previewed, require_extra
     from dojo.cli.screens.roster import show_import, show_preview, show_questions
 
     require_extra()
@@ -66,7 +66,7 @@ def command(
 
     with path.open("rb") as file:
         roster = read_roster(file.read(MAX_BYTES + 1), path.name)
-    with opened(data, slug, create=True) as scope:
+    with previewed(data, slug) if dry_run else opened(data, slug, create=True) as scope:
         answers = _answers(scope, roster, same, new)
         if dry_run:
             show_preview(Admission(scope, roster.rows, answers), roster.skipped, as_json)

@@ -61,3 +61,12 @@ def test_a_student_who_is_erased_while_the_server_runs_is_in_no_file(tmp_path):
         assert student.get("/api/v1/quests").status_code == 401
     with zipfile.ZipFile(tmp_path / "zeb.zip") as archive:
         assert b"ownsource" in archive.read(f"work/{SCALE}/{receipt}/problem.py")
+
+
+def test_a_dry_run_makes_no_class(dojo):
+    (dojo.cwd / "roster.csv").write_text("name,email\nAlex Carter,alex@example.edu\n")
+
+    preview = dojo("class", "import", "roster.csv", "--dry-run", "--data", "new")
+
+    assert (preview.returncode, "Alex Carter" in preview.stdout) == (0, True)
+    assert not (dojo.cwd / "new").exists()
