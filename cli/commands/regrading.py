@@ -7,6 +7,7 @@ from pathlib import Path
 from dojo.cli.commands.class_access import require_confinement
 from dojo.cli.screens.drawing import table
 from dojo.cli.screens.layout import say, show
+from dojo.server.courses.cache import cache_in
 from dojo.server.courses.quests import ClassQuest
 from dojo.server.grading import jobs, regrades
 from dojo.server.grading.regrades import Regrade
@@ -69,7 +70,7 @@ def _wait(scope: Scope, data: Path, regrade: Regrade) -> Regrade:
                 require_confinement()
                 from dojo.server.running.graders import Graders
 
-                graders = Graders(scope.db, data / "cache", hide=[data])
+                graders = Graders(scope.db, cache_in(data, scope.db), hide=[data])
                 graders.start()
                 helping.callback(graders.stop)
                 attended = float("inf")

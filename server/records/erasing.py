@@ -1,9 +1,11 @@
 """Deleting a student or a course for good."""
 
 from collections import Counter
+from pathlib import Path
 
 from sqlalchemy import Connection, Table, delete, select, update
 
+from dojo.server.courses.cache import sweep
 from dojo.server.people.students import delete_unenrolled_users
 from dojo.server.records.dropping import count_in_tallies, locked_student
 from dojo.server.store.dependents import delete_with_dependents, dependents
@@ -23,14 +25,17 @@ def erase_student(scope: Scope, student_id: int) -> None:
     scrub(scope.db)
 
 
-def erase_course(scope: Scope) -> None:
+def erase_course(scope: Scope, cache: Path) -> None:
     with scope.write(alone=True) as connection:
         everyone = select(enrolments.c.id).where(scope.covers(enrolments))
         connection.execute(everyone.order_by(enrolments.c.id).with_for_update())
         # First, so that no grader stores a result while the rest is deleted.
         connection.execute(delete(jobs).where(scope.covers(jobs)))
         _erase(connection, courses, scope.course_id)
-    scrub(scope.db)
+    try:
+        sweep(scope.db, cache)
+    finally:
+        scrub(scope.db)
 
 
 def _erase(connection: Connection, table: Table, number: int) -> None:

@@ -16,6 +16,7 @@ from pathlib import Path
 from flask import Flask
 
 from dojo.server.app import create_app
+from dojo.server.courses.cache import cache_in, keep_swept
 from dojo.server.courses.classroom import DATABASE_FILE, broker_url, in_folder, open_class, prepare
 from dojo.server.courses.course import list_courses, scope_of
 from dojo.server.courses.installation import get_installation, remember_address
@@ -31,8 +32,6 @@ from dojo.server.store.database import Database
 from dojo.server.store.scope import Scope
 
 log = logging.getLogger(__name__)
-
-CACHE = "cache"
 
 
 @dataclass(frozen=True)
@@ -126,8 +125,8 @@ def _sample_class(data: Path, options: Options) -> tuple[Database, Invitation]:
 
     db = in_folder(data, create=True)
     prepare(db, create=True)
-    invitations = populate(scope_of(db), data / CACHE)
-    graders = Graders(db, data / CACHE, hide=[data, *options.hide], count=options.graders)
+    invitations = populate(scope_of(db), cache_in(data, db))
+    graders = Graders(db, cache_in(data, db), hide=[data, *options.hide], count=options.graders)
     graders.start()
     try:
         while jobs.depth(db).live:
@@ -141,7 +140,7 @@ class ClassService:
     """Its methods run in gunicorn's child, since threads and connections don't survive a fork."""
 
     def __init__(self, db: Database, data: Path, broker: str, options: Options) -> None:
-        self._site = site = Site(db, data / CACHE, hide=[data, *options.hide])
+        self._site = site = Site(db, cache_in(data, db), hide=[data, *options.hide])
         self._graders = self._celery = None
         if broker:
             from dojo.server.running.broker import celery_app
@@ -172,6 +171,7 @@ class ClassService:
 
             site.wake = Waker(self._celery).wake
         site.runs.start()
+        keep_swept(site.db, site.cache)
         if not site.db.is_sqlite:
             threading.Thread(target=site.verdicts.listen, args=[site.db], daemon=True).start()
         self._sender.start()

@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 from dojo.grader import DojoError
+from dojo.server.courses.cache import cache_in, keep_swept
 from dojo.server.courses.classroom import BROKER_URL, DATABASE_URL, broker_url, open_class
 from dojo.server.courses.installation import get_installation
 from dojo.server.running.broker import WAKE_TASK, celery_app
@@ -26,7 +27,8 @@ def work(home: Path, count: int | None) -> None:
         )
     db = open_class(home, create=True)
     app = celery_app(broker, get_installation(db).public_id)
-    graders = Graders(db, home / "worker-cache", hide=[home], count=count)
+    cache = cache_in(home, db)
+    graders = Graders(db, cache, hide=[home], count=count)
 
     def wake() -> None:
         graders.wake()
@@ -45,6 +47,7 @@ def work(home: Path, count: int | None) -> None:
     )
     threading.Thread(target=consumer.start, daemon=True).start()
     graders.start()
+    keep_swept(db, cache)
     log.info("started", extra={"graders": len(graders)})
     stop.wait()
     graders.stop()

@@ -9,7 +9,7 @@ from dojo.server.errors import Refused
 from dojo.server.people import editing, students
 from dojo.server.people.roster import CALLED
 from dojo.server.records import dropping, erasing, exporting, merging
-from dojo.server.site import scope
+from dojo.server.site import scope, site
 from dojo.server.web import forms
 from dojo.server.web.access import course, teacher
 from dojo.server.web.addresses import go, url_in
@@ -101,6 +101,6 @@ def course_erasure() -> str:
 def erase_course() -> Response:
     if forms.text("slug").lower() != course().slug:
         raise Refused("invalid", "Nothing was erased.", f"To erase it, type: {course().slug}")
-    erasing.erase_course(scope())
+    erasing.erase_course(scope(), site().cache)
     flash("The course is erased. Backups and files that you saved earlier are not changed.")
     return redirect(url_in(None, "courses" if len(g.sign_ins) > 1 else "sign_in"), 303)

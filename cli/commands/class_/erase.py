@@ -53,6 +53,7 @@ def course(slug: str, yes: bool, data: Path, as_json: bool) -> None:
     from dojo.cli.screens.roster import ERASED
 
     with opened(data, slug) as scope:
+        from dojo.server.courses.cache import cache_in
         from dojo.server.courses.course import get_course
         from dojo.server.records.erasing import erase_course
 
@@ -63,7 +64,7 @@ def course(slug: str, yes: bool, data: Path, as_json: bool) -> None:
                 "and cannot be undone.",
                 next_step="To do it, add: --yes",
             )
-        erase_course(scope)
+        erase_course(scope, cache_in(data, scope.db))
     if as_json:
         print_json({"id": found.slug, "name": found.name})
     else:

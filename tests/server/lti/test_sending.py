@@ -261,7 +261,7 @@ def test_a_column_that_nobody_has_opened_is_found_and_a_deleted_one_forgotten(st
     assert outbox.count_stuck(store) == 1
 
 
-def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, site):
+def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, site, tmp_path):
     [twin], [kept] = known(store, site, 1), students_in(store, 1)
     scored(store, kept, 70)
     assert (settle(store, site), outbox.count_off_site(store, site.platform)) == ([], 1)
@@ -280,7 +280,7 @@ def test_merging_exporting_erasing_and_disconnecting_cover_the_outbox(store, sit
     assert (store.rows(select(lti_notices)), outbox.without_column(store)) == ([], [SCALE])
     site.connect_to(store)
     assert settle(store, site) == [10]
-    erase_course(store)
+    erase_course(store, tmp_path)
     left = {name for name, table in metadata.tables.items() if store.rows(select(table))}
     assert {name for name in left if "lti" in name} == {"lti_key", "lti_platforms"}
 

@@ -6,10 +6,22 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from classes import SCALE, enrol, hand_in, report_with, scored, second_course, sign_in, students_in
+from classes import (
+    SCALE,
+    enrol,
+    hand_in,
+    report_with,
+    scale_quest,
+    scored,
+    second_course,
+    sign_in,
+    students_in,
+)
 from sqlalchemy import insert, select, text
 
-from dojo.server.courses.quests import get_quest
+from dojo.grader import load_quest
+from dojo.server.courses.publishing import publish
+from dojo.server.courses.quests import get_quest, open_release
 from dojo.server.errors import Refused
 from dojo.server.gradebook import export, grades
 from dojo.server.grading import dashboard, jobs, regrades, submissions
@@ -206,7 +218,7 @@ def test_an_erased_student_is_in_none_of_the_databases_files(store):
     assert enrol(store)[0].id > student.id
 
 
-def test_an_erased_course_leaves_the_others_as_they_were(store, scale):
+def test_an_erased_course_leaves_the_others_as_they_were(store, scale, tmp_path):
     def rows():
         return [
             store.rows(select(t).order_by(*t.primary_key)) for t in schema.metadata.sorted_tables
@@ -218,7 +230,13 @@ def test_an_erased_course_leaves_the_others_as_they_were(store, scale):
     mark(other, scored(other, student, 80, "a"))
     regrades.start_regrade(other, SCALE, everything=True)
 
-    erase_course(other)
+    cache = tmp_path / "cache"
+    shared = open_release(store.db, cache, get_quest(other, SCALE).release_id)
+    publish(other, load_quest(scale_quest(tmp_path / "own", {"lesson.md": "Only in that course"})))
+    own = open_release(store.db, cache, get_quest(other, SCALE).release_id)
 
+    erase_course(other, cache)
+
+    assert shared.path.is_dir() and not own.path.parent.exists()
     assert rows() == before
     assert student.email.encode() not in stored_bytes(store.db)
