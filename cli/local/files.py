@@ -1,6 +1,8 @@
 """Writing files so that a crash or a second dojo never leaves half of one."""
 
+import itertools
 import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -30,6 +32,21 @@ def write_whole(path: Path, content: bytes | Iterable[bytes], mode: int = 0o666)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def back_up(path: Path, content: bytes) -> Path:
+    """Keep the content beside the file, under a new name such as problem.py.1.bak."""
+    # It is as private as the file.
+    mode = stat.S_IMODE(path.stat().st_mode) | 0o600 if path.exists() else 0o666
+    for number in itertools.count(1):
+        backup = path.with_name(f"{path.name}.{number}.bak")
+        try:
+            with open(backup, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(content)
+        except FileExistsError:
+            continue
+        break
+    return backup
 
 
 def write_stored(path: Path, value: msgspec.Struct, mode: int = 0o666) -> None:

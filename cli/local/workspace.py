@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import itertools
 import os
 import shlex
 from pathlib import Path
@@ -11,7 +10,14 @@ import msgspec
 
 from dojo.cli import MARKER
 from dojo.cli.local.cache import open_quest
-from dojo.cli.local.files import DamagedFile, read_stored, stored_bytes, write_stored, write_whole
+from dojo.cli.local.files import (
+    DamagedFile,
+    back_up,
+    read_stored,
+    stored_bytes,
+    write_stored,
+    write_whole,
+)
 from dojo.cli.local.reading import read_work
 from dojo.cli.local.settings import quest_places
 from dojo.cli.local.sources.copies import keep_spare, quest_or_spare
@@ -107,7 +113,7 @@ class Workspace:
             found = path.read_bytes() if path.is_file() else None
             if found != content:
                 untouched = found is None or _hash(found) == before.get(name)
-                backups[name] = None if untouched else _back_up(path, found or b"")
+                backups[name] = None if untouched else back_up(path, found or b"")
                 write_whole(path, content)
         return backups
 
@@ -121,7 +127,7 @@ class Workspace:
         own = self.read()
         for name in files:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        return [_back_up(self.root / n, files[n]) for n in files if files[n] != own.get(n)]
+        return [back_up(self.root / n, files[n]) for n in files if files[n] != own.get(n)]
 
     def draft_revision(self) -> str:
         marker = _sound_marker(self.root)
@@ -337,18 +343,6 @@ def _marked_quest(marker: Marker) -> Quest:
 
 def _is_bundled(quest: Quest) -> bool:
     return quest.path == (BUNDLED / quest.id).resolve()
-
-
-def _back_up(path: Path, content: bytes) -> Path:
-    for number in itertools.count(1):
-        backup = path.with_name(f"{path.name}.{number}.bak")
-        try:
-            with backup.open("xb") as file:
-                file.write(content)
-        except FileExistsError:
-            continue
-        break
-    return backup
 
 
 def _hash(content: bytes) -> str:

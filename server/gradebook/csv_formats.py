@@ -31,12 +31,19 @@ class GradeRow(NamedTuple):
     sis_id: str = ""
     login: str = ""
     section: str = ""
+    detail: str = ""  # what tells them from another student of the same name
+
+    @property
+    def unique_name(self) -> str:
+        return f"{self.name} ({self.detail})" if self.detail else self.name
 
 
 def plain_csv(columns: Sequence[Column], rows: Iterable[GradeRow]) -> Iterator[str]:
     yield csv_line([*_PLAIN, *(column.quest_id for column in columns)])
     for row in rows:
-        yield csv_line([row.name, row.email, *_scores(row, columns)])
+        yield csv_line(
+            [row.name if row.email else row.unique_name, row.email, *_scores(row, columns)]
+        )
 
 
 def canvas_csv(columns: Sequence[Column], rows: Iterable[GradeRow]) -> Iterator[str]:
@@ -48,7 +55,9 @@ def canvas_csv(columns: Sequence[Column], rows: Iterable[GradeRow]) -> Iterator[
     yield csv_line([*_CANVAS, *map(_title, columns)])
     yield csv_line(["Points Possible", "", "", "", "", *(column.points for column in columns)])
     for row in rows:
-        identity = [row.name, row.canvas_id, row.sis_id, row.login or row.email, row.section]
+        # If Canvas knows none of a row's ids, it takes a student of that name.
+        name = row.name if row.canvas_id else row.unique_name
+        identity = [name, row.canvas_id, row.sis_id, row.login or row.email, row.section]
         scores = (row.scores.get(column.quest_id) for column in columns)
         percents = (None if score is None else f"{round(score, 2):g}%" for score in scores)
         yield csv_line([*identity, *percents])

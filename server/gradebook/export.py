@@ -1,6 +1,8 @@
 """The gradebook as files."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import TextIO
 
 from sqlalchemy import func, select, union
@@ -8,7 +10,8 @@ from sqlalchemy import func, select, union
 from dojo.server.courses.quests import ClassQuest, list_quests
 from dojo.server.errors import Refused
 from dojo.server.gradebook.csv_formats import FORMATS, Column, GradeRow, is_gradebook
-from dojo.server.gradebook.table import all_rows
+from dojo.server.gradebook.table import BATCH, all_rows
+from dojo.server.people.search import namesakes
 from dojo.server.people.students import still_in
 from dojo.server.store.schema import adjustments, releases, standings
 from dojo.server.store.scope import Scope
@@ -98,8 +101,11 @@ def _columns(scope: Scope, quests: Sequence[ClassQuest], points: float | None) -
 
 
 def _rows(scope: Scope, quests: Sequence[ClassQuest]) -> Iterator[GradeRow]:
-    for row in all_rows(scope, quests):
-        one, scores = row.student, {id: grade.score for id, grade in row.grades.items()}
-        yield GradeRow(
-            one.name, one.email, scores, one.canvas_id, one.sis_id, one.login, one.section
-        )
+    rows = all_rows(scope, quests)
+    while batch := list(islice(rows, BATCH)):
+        # A course site has every section, so a namesake in another one matters too.
+        details = namesakes(replace(scope, sections=None), (row.student.name for row in batch))
+        for row in batch:
+            one, scores = row.student, {id: grade.score for id, grade in row.grades.items()}
+            known_by = one.canvas_id, one.sis_id, one.login, one.section
+            yield GradeRow(one.name, one.email, scores, *known_by, details.get(one.id, ""))

@@ -49,10 +49,13 @@ def command(
     Example: dojo class grades --data my-class --format canvas --output grades.csv
     """
     import sys
+    from contextlib import suppress
     from functools import partial
     from itertools import chain
 
     from dojo.cli.commands.class_access import opened, quest_named
+    from dojo.cli.local.edited import save_keeping_edits
+    from dojo.cli.local.files import back_up
     from dojo.cli.local.outputs import Output
     from dojo.cli.screens.layout import say
     from dojo.grader import BYTE_ORDER_MARK, DojoError
@@ -87,11 +90,14 @@ def command(
             sys.stdout.buffer.writelines(line.encode() for line in lines(files[0]))
             return
         paths = [output, *(_beside(output, one.id) for [one] in files[1:])]
-        outputs = [
-            Output(p, "a gradebook", partial(export.is_earlier_export, scope)) for p in paths
-        ]
+        as_output = partial(
+            Output, kind="a gradebook", is_earlier=partial(export.is_earlier_export, scope)
+        )
+        outputs = list(map(as_output, paths))
         for place, quests in zip(outputs, files, strict=True):
-            place.save(line.encode() for line in chain([BYTE_ORDER_MARK], lines(quests)))
+            parts = (line.encode() for line in chain([BYTE_ORDER_MARK], lines(quests)))
+            if copy := save_keeping_edits(place, parts):
+                say(f"{place.path} may have been edited, so it is kept as {copy}", err=True)
         if len(files) > 1:
             say(f"{export.why_several_files(form)} Import each of these:", err=True)
             for path, [quest] in zip(paths, files, strict=True):
@@ -99,7 +105,10 @@ def command(
         if export.erases_grades(form) and not names:
             for quest in list_quests(scope, hidden=True):
                 if (old := _beside(output, quest.id)) not in paths and os.path.isfile(old):
-                    say(f"Do not import {old}: this export did not bring it up to date.", err=True)
+                    with suppress(DojoError):  # a file that dojo did not write is left alone
+                        copy = back_up(as_output(old).path, old.read_bytes())
+                        old.unlink()
+                        say(f"{old} is out of date, so it is now {copy}", err=True)
 
 
 def _beside(output: Path, quest_id: str) -> Path:

@@ -44,16 +44,44 @@ def test_quests_that_would_leave_blanks_get_a_file_each(dojo, teacher):
     ] == [["9"], ["6.75", "10", "5"]]
 
 
-def test_a_file_that_an_earlier_export_left_behind_is_named(dojo, teacher):
+def test_a_file_that_an_earlier_export_left_behind_is_put_away(dojo, teacher):
     teacher("track", "63")
     teacher("override", "sample2@example.edu", "63", "90", "--reason", "Oral exam")
     export = ("grades", "--format", "canvas", "--output", "out.csv")
     teacher(*export)
-    assert "Do not import" not in teacher(*export).stderr
+    assert ".bak" not in teacher(*export).stderr
 
     teacher("quest", "63", "--state", "hidden")
 
-    assert "Do not import out-sample-scale.csv" in teacher(*export).stderr
+    assert "out-sample-scale.csv is out of date" in teacher(*export).stderr
+    assert {path.name for path in dojo.cwd.glob("out*")} == {
+        "out.csv",
+        "out-sample-scale.csv.1.bak",
+    }
+
+
+def test_a_grade_that_was_changed_in_the_file_is_not_lost(dojo, teacher):
+    teacher("grades", "--output", "out.csv")
+    first = (dojo.cwd / "out.csv").read_bytes()
+    edited = first.replace(b"67.5", b"70")
+    (dojo.cwd / "out.csv").write_bytes(edited)
+
+    assert "kept as out.csv.1.bak" in teacher("grades", "--output", "out.csv").stderr
+    assert [path.read_bytes() for path in sorted(dojo.cwd.glob("out*"))] == [first, edited]
+
+
+def test_students_of_one_name_are_told_apart_where_only_the_name_would_count(dojo, teacher):
+    roster = "name,login,canvas id,section\nAl Lee,al1,,A\nAl Lee,al2,7,B\nBo,bo,,A\n"
+    write_files(dojo.cwd, {"roster.csv": roster})
+    teacher("import", "roster.csv")
+
+    def names(*options):
+        lines = teacher("grades", "--blanks", *options).stdout.splitlines()
+        return [line.partition(",")[0] for line in lines if line.startswith(("Al Lee", "Bo"))]
+
+    assert names() == ["Al Lee (al1)", "Al Lee (al2)", "Bo"]
+    assert names("--format", "canvas") == ["Al Lee (al1)", "Al Lee", "Bo"]
+    assert names("--format", "canvas", "--section", "A") == ["Al Lee (al1)", "Bo"]
 
 
 @pytest.mark.parametrize("form", ["canvas", "moodle"])
