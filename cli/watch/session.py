@@ -4,6 +4,7 @@ import contextlib
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterator
 
 from dojo.cli.backend import Listing
@@ -20,7 +21,7 @@ from dojo.cli.source import current_backend
 from dojo.cli.steps import begin, following_quest, what_a_pass_reached
 from dojo.cli.watch.keys import read_keys, single_keys
 from dojo.cli.watch.saves import POLL_SECONDS
-from dojo.cli.watch.watcher import Watcher, watching
+from dojo.cli.watch.watcher import GivenUp, Watcher, watching
 from dojo.grader import (
     N_,
     DojoError,
@@ -74,6 +75,8 @@ class Session:
         self.lang = lang
         self.quest = watcher.workspace.quest
         self.report: Report | None = None
+        self._keys: deque[str] = deque()  # pressed, and not yet acted on
+        self._is_reading = False  # a page that was opened during this run
 
     def run(self, lesson_first: bool) -> Workspace | None:
         """Returns the next quest's folder, or None to quit."""
@@ -88,8 +91,9 @@ class Session:
                 if files is not None:
                     self._grade_save(files)
                 self.display.fit()
-                for key in read_keys(POLL_SECONDS):
-                    if key == "q":
+                self._keys.extend(read_keys(POLL_SECONDS))
+                while self._keys:
+                    if (key := self._keys.popleft()) == "q":
                         return None
                     if following := self._press(key):
                         return following
@@ -117,10 +121,31 @@ class Session:
         return None
 
     def _grade_save(self, files: Files) -> None:
-        with self._saying_if_slow():
-            report = self.watcher.grade_newest(files)
+        self._is_reading = False
+        try:
+            with self._saying_if_slow():
+                report = self.watcher.grade_newest(files, self._take_keys_in_a_run)
+        except GivenUp:
+            self.report = None  # it was of older code
+            return
         self.report = translate_report(report, self.watcher.translate)
-        self._show_report()
+        if self._is_reading:
+            self.display.tell(self._status())
+        else:
+            self._show_report()
+
+    def _take_keys_in_a_run(self) -> bool:
+        """Returns whether the next key needs the run to end."""
+        self.display.fit()
+        self._keys.extend(read_keys(0))
+        while self._keys and self._keys[0] not in ("q", "n", "s"):
+            key = self._keys.popleft()
+            if key in ("h", "l", "r", "\x1b"):
+                self._is_reading = key in ("h", "l")
+            if key != "r" or self.report:
+                self._press(key)
+                self.display.tell(_("Running the checks..."))
+        return bool(self._keys)
 
     @contextlib.contextmanager
     def _saying_if_slow(self) -> Iterator[None]:

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 
 from dojo.cli.local.cache import is_copy, open_quest
 from dojo.cli.local.hints import remember
@@ -17,6 +19,10 @@ from dojo.grader import DojoError, Files, Grader, Report, _, new_seed, translate
 
 # Stopping a run also ends the warm judge, and a new one takes about this long to start.
 _WORTH_STOPPING_SECONDS = 0.5
+
+
+class GivenUp(Exception):
+    """The student ended a slow run, so it has no report."""
 
 
 class Watcher:
@@ -44,19 +50,28 @@ class Watcher:
         return files
 
     def grade(self, files: Files, seed: int | None = None) -> Report:
+        self._replace_stopped_judge()
+        return self._grade(files, seed)
+
+    def _grade(self, files: Files, seed: int | None = None) -> Report:
         seed = self._seed if seed is None else seed
         report = self._grader.grade(files, new_seed() if seed is None else seed)
         remember(report)
         return report
 
-    def grade_newest(self, files: Files) -> Report:
-        """A save made during a slow run ends that run, and is graded in its place."""
+    def grade_newest(self, files: Files, gives_up: Callable[[], bool] = lambda: False) -> Report:
+        """A save made during a slow run ends that run, and is graded in its place.
+
+        `gives_up` is asked again and again during a slow run, on another thread.
+        """
         while True:
+            self._replace_stopped_judge()
             finished = threading.Event()
             with ThreadPoolExecutor(1) as thread:
-                saved = thread.submit(self._stop_on_a_save, files, finished)
+                context = copy_context()  # which holds the language
+                saved = thread.submit(context.run, self._stop_early, files, finished, gives_up)
                 try:
-                    report = self.grade(files)
+                    report = self._grade(files)
                 except DojoError:
                     finished.set()
                     if saved.result() is None:
@@ -65,18 +80,27 @@ class Watcher:
                     finished.set()
             if (newer := saved.result()) is None:
                 return report
-            self.close()
-            self._grader, files = Grader(self.workspace.quest), newer
+            files = newer
 
     def close(self) -> None:
         self._grader.close()
 
-    def _stop_on_a_save(self, running: Files, finished: threading.Event) -> Files | None:
+    def _replace_stopped_judge(self) -> None:
+        if self._grader.is_interrupted:
+            self.close()
+            self._grader = Grader(self.workspace.quest)
+
+    def _stop_early(
+        self, running: Files, finished: threading.Event, gives_up: Callable[[], bool]
+    ) -> Files | None:
         finished.wait(_WORTH_STOPPING_SECONDS)
         while not finished.wait(POLL_SECONDS):
             if (files := self._saves.poll()) not in (None, running):
                 self._grader.interrupt()
                 return files
+            if gives_up():
+                self._grader.interrupt()
+                raise GivenUp
         return None
 
 

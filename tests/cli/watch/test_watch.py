@@ -77,6 +77,21 @@ def test_a_save_ends_a_run_that_hangs(dojo, tmp_path):
             process.terminate()
 
 
+def test_keys_work_while_a_run_hangs(dojo, terminal, tmp_path):
+    limits = "[limits]\nwait_seconds = 600\ntotal_seconds = 600"
+    quest = small_quest(tmp_path / "double", top='hints = ["Try times two."]', tables=limits)
+    folder = download(dojo, quest, "import time\ndef double(n): time.sleep(500)\n")
+    terminal.press(f"cd '{folder}'; '{DOJO}' watch; echo status $?", "Enter")
+    terminal.shows("Running the checks")
+
+    terminal.press("r", "h")
+    terminal.shows("Try times two.")
+    terminal.press("l")
+    terminal.shows("Some background.")
+    terminal.press("q")
+    terminal.shows("status 0")
+
+
 def test_a_long_lesson_comes_a_page_at_a_time(terminal):
     terminal.press(f"PAGER= '{DOJO}' lesson 63; echo status $?", "Enter")
     assert "Objectives" in terminal.shows("q quit")
