@@ -86,7 +86,10 @@ class Listener:
         self._begin(self._id)
         if (mark := item.get_closest_marker("points")) and mark.args:
             self.run.points[self._id] = mark.args[0] if type(mark.args[0]) in (int, float) else 1
-        if visibility := getattr(getattr(item, "function", None), "__visibility__", None):
+        function = getattr(item, "function", None)
+        if getattr(function, "__hide_errors__", None):
+            self.run.visibility[self._id] = "hidden"
+        elif visibility := getattr(function, "__visibility__", None):
             self.run.visibility[self._id] = str(visibility)
         self.run.checks_began[self._id] = time.time()
         cpu, wall = _cpu_time(), _unqueued_time()

@@ -40,8 +40,9 @@ def test_gradescope_scores_are_the_same_fraction(dojo, options):
 
         class Shop(unittest.TestCase):
             @weight(2)
+            @hide_errors("Think again.")
             def test_net(self):
-                self.assertEqual(net(5), 4)
+                self.assertEqual(net(5005), 5004)
 
             @weight(8)
             @visibility("after_due_date")
@@ -64,6 +65,8 @@ def test_gradescope_scores_are_the_same_fraction(dojo, options):
     assert scores(dojo, SHOP, *wrong) == [100, 35, 30, 90]
     assert ("7001" in readable(dojo)) == bool(options)
     assert ("7001" in str(reports(dojo, wrong[0]))) == bool(options)
+    told = str(reports(dojo, wrong[2]))
+    assert "Think again." in told and ("5004" in told) == bool(options)
 
 
 def test_all_that_only_secret_tests_use_goes_with_them(dojo):
