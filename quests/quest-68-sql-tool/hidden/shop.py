@@ -123,10 +123,11 @@ class Shop:
 
     def expect(self, key, expected, mistake):
         if not same(self.value(key), expected):
-            actual, due = contrast(self.value(key), expected)
-            self.wrong(
-                f'"{key}" is {actual}, but it should be {due}.', mistake, f'"{key}" is wrong'
-            )
+            self.differs(key, self.value(key), expected, mistake)
+
+    def differs(self, key, value, expected, mistake):
+        actual, due = contrast(value, expected)
+        self.wrong(f'"{key}" is {actual}, but it should be {due}.', mistake, f'"{key}" is wrong')
 
     def works(self):
         """A tool that refuses everything has not earned the marks for refusing."""

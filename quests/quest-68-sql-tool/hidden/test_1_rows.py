@@ -1,3 +1,6 @@
+import sqlite3
+from unittest import mock
+
 import pytest
 from shop import Shop
 
@@ -79,3 +82,18 @@ def test_any_file_name():
             message = f"This read works on other files, but not on {shop.path}."
             shop.wrong(message, "path-misread", "expected rows")
         shop.expect("rows", shop.items, "wrong-shape")
+    expect_a_uri_to_be_declared(shop)
+
+
+def expect_a_uri_to_be_declared(shop):
+    """Some builds of SQLite read a URI without uri=True, so only the call itself can tell."""
+    opened = []
+
+    def connect(database, *arguments, uri=False, **options):
+        opened.append((str(database), arguments[6] if len(arguments) > 6 else uri))
+        raise sqlite3.OperationalError("unable to open database file")
+
+    with mock.patch("sqlite3.connect", connect):
+        shop.send("SELECT id, name, price FROM items")
+    if any(name.startswith("file:") and not is_uri for name, is_uri in opened):
+        shop.differs("uri", False, True, "path-misread")
