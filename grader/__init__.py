@@ -83,7 +83,7 @@ if TYPE_CHECKING:
     from dojo.grader.quest.wheel import student_wheel
     from dojo.grader.report.common_mistakes import COMMON_MISTAKES
     from dojo.grader.report.model import Check, Frame, Report, Step
-    from dojo.grader.report.page import MAX_LINES_SHOWN, is_report_page, report_page, with_code
+    from dojo.grader.report.page import is_report_page, report_page, source_lines, with_code
     from dojo.grader.report.score import without_secret_checks
     from dojo.grader.report.spreadsheet import BYTE_ORDER_MARK, csv_line
     from dojo.grader.report.translating import Translator, translate_report, translator
@@ -115,7 +115,7 @@ _NAMES = {
     "quest.wheel": "student_wheel",
     "report.common_mistakes": "COMMON_MISTAKES",
     "report.model": "Check Frame Report Step",
-    "report.page": "MAX_LINES_SHOWN is_report_page report_page with_code",
+    "report.page": "source_lines is_report_page report_page with_code",
     "quest.source": "source_bytes source_text",
     "report.score": "without_secret_checks",
     "report.spreadsheet": "BYTE_ORDER_MARK csv_line",

@@ -14,6 +14,7 @@ from dojo.grader.quest.source import source_text
 from dojo.grader.report.model import Report
 
 MAX_LINES_SHOWN = 2000
+_NUMBERED_LINES_OF_A_PAGE = 20_000
 # A value in quotes is matched only to be passed over: its backticks are the student's own.
 _CODE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<!`)`([^`\n]++)`(?!`)')
 
@@ -24,8 +25,8 @@ def report_page(
     """The page, with the graded files under the report if they are given."""
     frames = report.error_frames + [frame for check in report.checks for frame in check.frames[-1:]]
     sources = [
-        (name, _lines(content), {frame.line for frame in frames if frame.file == name})
-        for name, content in (files or {}).items()
+        (name, lines, {frame.line for frame in frames if frame.file == name})
+        for name, lines in source_lines(files or {}).items()
     ]
     page = page_template("feedback/page.html")
     return page.render(report=report, sources=sources, student=student, note=note)
@@ -45,12 +46,10 @@ def with_code(text: str) -> Markup:
     return Markup().join([*parts, text[done:]])
 
 
-def _lines(content: bytes) -> list[str]:
-    lines = source_text(content).split("\n") if content else []
-    shown = lines[:MAX_LINES_SHOWN]
-    if len(lines) > len(shown):
-        shown.append(_("... and {count:,} more lines").format(count=len(lines) - len(shown)))
-    return shown
+def source_lines(files: Files) -> dict[str, list[str]]:
+    """All of each file. The end of a very tall one is a single item, so the page stays light."""
+    most = max(MAX_LINES_SHOWN, _NUMBERED_LINES_OF_A_PAGE // (len(files) or 1))
+    return {name: source_text(content).split("\n", most) for name, content in files.items()}
 
 
 @cache

@@ -7,9 +7,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from dojo.grader import MAX_LINES_SHOWN, Files, Report, source_text
+from dojo.grader import Files, Report, source_lines
 
-MAX_CHARACTERS_SHOWN = 200_000
 # Some text takes the lexer quadratic time, so a longer file is shown without colours.
 MAX_CHARACTERS_COLOURED = 20_000
 
@@ -21,7 +20,6 @@ class Listing(NamedTuple):
     name: str
     lines: list[str]
     marked: set[int]  # where it crashed
-    cut: bool
 
 
 def listings(files: Files, report: Report | None = None) -> list[Listing]:
@@ -29,14 +27,12 @@ def listings(files: Files, report: Report | None = None) -> list[Listing]:
     if report:
         frames = report.error_frames + [one for check in report.checks for one in check.frames[-1:]]
     found = []
-    for name, content in files.items():
-        whole = source_text(content)
-        lines = whole[:MAX_CHARACTERS_SHOWN].split("\n")[:MAX_LINES_SHOWN]
-        shown = "\n".join(lines)
+    for name, lines in source_lines(files).items():
         if name.endswith(".py"):
-            lines = [Markup(line) for line in coloured(shown).split("\n")[: len(lines)]]
+            html = coloured("\n".join(lines)).removesuffix("\n")
+            lines = [Markup(line) for line in html.split("\n", len(lines) - 1)]
         marked = {frame.line for frame in frames if frame.file == name}
-        found.append(Listing(name, lines, marked, cut=shown != whole))
+        found.append(Listing(name, lines, marked))
     return found
 
 

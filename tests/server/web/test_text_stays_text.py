@@ -1,3 +1,4 @@
+import html
 import json
 
 import pytest
@@ -8,7 +9,7 @@ from markupsafe import escape
 
 from dojo.server.courses.course import update_course
 from dojo.server.web.lessons import _MARKDOWN, to_html
-from dojo.server.web.source import MAX_CHARACTERS_SHOWN, MAX_LINES_SHOWN, listings
+from dojo.server.web.source import listings
 
 MARKUP = "\"'></title></pre><blink onclick=x>{{ 7*7 }}"
 PIECES = ["<blink>", "</pre>", "&lt;", '"""', "'", "#", "\n", "\r\n", "\r", "\f", "\u2028", "\\"]
@@ -80,12 +81,11 @@ def test_a_file_is_read_in_the_encoding_that_it_declares():
 
 
 @pytest.mark.parametrize("content", [b"x = 1\n" * 100_000, b"<b>" * 300_000], ids=["tall", "wide"])
-def test_a_huge_file_is_cut_short_and_says_so(content):
-    [listing] = listings({"problem.py": content})
+def test_a_huge_file_is_shown_whole_in_few_elements(content):
+    [listing] = listings({"problem.py": content + b"# end"})
 
-    assert listing.cut
-    assert len(listing.lines) <= MAX_LINES_SHOWN
-    assert len(text_of(listing.lines[0])) <= MAX_CHARACTERS_SHOWN
+    assert html.unescape("\n".join(listing.lines)) == content.decode() + "# end"
+    assert len(listing.lines) <= 20_001
     assert "<b>" not in listing.lines[0]
 
 
