@@ -7,12 +7,13 @@ from http import HTTPStatus
 from itertools import islice, product
 
 from dojo.grader.quest.folder import read_folder
-from dojo.grader.similar.features import is_main_block
 from dojo.grader.similar.given import VISIBLE, Given, Reading
 from dojo.grader.similar.model import Flag
+from dojo.grader.similar.padding import is_main_block
 
 MAX_SHOWN = 5
 _MAX_IN_A_CASE = 8
+_MAX_NESTING = 2
 _PLAIN = {"0", "1", "-1", "''", "None", "True", "False"}
 _WELL_KNOWN = {128, 255, 256, 365, 512, 1024, 2048, 4096, 86400, *HTTPStatus}
 _WORDS = re.compile(r"\[?('[A-Za-z_]+'(, )?)+\]?")
@@ -53,7 +54,7 @@ class FixedValues:
         for file, node in _nodes(answer):
             if (value := _value(node)) in self._values:
                 values.setdefault(value, (file, getattr(node, "lineno", 1)))
-            for case in self._cases.intersection(_answered_cases(node)):
+            for case in _without_parts(self._cases.intersection(_answered_cases(node))):
                 cases.setdefault(" gives ".join(case), (file, getattr(node, "lineno", 1)))
             if isinstance(node, ast.Compare):
                 is_looked_for |= any(
@@ -69,6 +70,16 @@ class FixedValues:
             return
         shown = sorted(found, key=lambda one: (found[one], one))[:MAX_SHOWN]
         yield Flag(name, "fixed-values", *found[shown[0]], [one[:80] for one in shown])
+
+
+def _without_parts(cases: set[Case]) -> list[Case]:
+    """A list that is asked about says more than each of its items."""
+    lists = [(asked, result) for asked, result in cases if asked.startswith("[")]
+    return [
+        (asked, result)
+        for asked, result in cases
+        if not any(asked in whole[1:] and result == same for whole, same in lists)
+    ]
 
 
 def _nodes(reading: Reading, *, of_checks: bool = False) -> Iterator[tuple[str, ast.AST]]:
@@ -94,10 +105,10 @@ def _nodes(reading: Reading, *, of_checks: bool = False) -> Iterator[tuple[str, 
                 waiting += ast.iter_child_nodes(node)
 
 
-def _value(node: ast.AST) -> str:
+def _value(node: ast.AST, depth: int = 0) -> str:
     """A literal as text, the same for a list and a tuple. Or else nothing."""
-    if isinstance(node, _SEQUENCES):
-        items = list(map(_scalar, node.elts))
+    if isinstance(node, _SEQUENCES) and depth < _MAX_NESTING:
+        items = [_value(item, depth + 1) for item in node.elts]
         return f"[{', '.join(items)}]" if items and all(items) else ""
     return _scalar(node)
 
@@ -121,7 +132,8 @@ def _is_telling(node: ast.AST, value: str) -> bool:
         case ast.Constant(value=int() | float()):
             digits = "".join(filter(str.isdigit, value)).strip("0")
             return len(digits) >= 3 and node.value not in _WELL_KNOWN
-    return isinstance(node, _SEQUENCES) and len(node.elts) >= 3
+    # A list of pairs, such as the four directions, may well be a table that the task needs.
+    return isinstance(node, _SEQUENCES) and len(node.elts) >= 3 and all(map(_scalar, node.elts))
 
 
 def _weight(value: str) -> float:

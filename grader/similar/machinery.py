@@ -8,6 +8,7 @@ from dojo.grader.similar.fixed_values import MAX_SHOWN
 from dojo.grader.similar.given import Given, Reading
 from dojo.grader.similar.model import Flag
 from dojo.grader.similar.names import Names
+from dojo.grader.similar.padding import is_main_block, says_nothing
 
 _MODULES = r"_pytest|pluggy|conftest|dojo\.grader\.(judge|processes)"
 _USED = re.compile(
@@ -17,6 +18,7 @@ _USED = re.compile(
     r"|inspect\.(stack|currentframe|getouterframes)|traceback\.(extract|walk)_stack)\b"
 )
 _CHANGED = re.compile(r"(pytest|unittest|builtins|doctest)\b")
+_ALWAYS_EQUAL = "an __eq__ that is always true"
 _INSIDES = {"f_back", "f_globals", "f_locals", "__closure__", "__globals__"}
 _NAMED = re.compile(rf"({_MODULES}|pytest|PYTEST_CURRENT_TEST)(\.[\w.]+)?|unittest\.TestCase[\w.]*")
 
@@ -37,8 +39,11 @@ class Machinery:
 
     def _reached(self, reading: Reading) -> Iterator[tuple[str, tuple[str, int]]]:
         for source in reading.sources:
+            # That block is where a student runs their own tests.
+            blocks = filter(is_main_block, source.tree.body if source.tree else ())
+            own_trials = {node for block in blocks for node in ast.walk(block)}
             for node in source.nodes:
-                if what := self._reach(node, reading.names):
+                if node not in own_trials and (what := self._reach(node, reading.names)):
                     yield what, (source.file, getattr(node, "lineno", 1))
 
     def _reach(self, node: ast.AST, names: Names) -> str | None:
@@ -63,6 +68,12 @@ class Machinery:
                 return (
                     repr(text) if is_check or text in _INSIDES or _NAMED.fullmatch(text) else None
                 )
-            case ast.FunctionDef(name="__eq__", body=[ast.Return(value=ast.Constant(value=True))]):
-                return "an __eq__ that is always true"
+            case ast.FunctionDef(
+                name="__eq__", body=[*before, ast.Return(value=ast.Constant(value=True))]
+            ) if all(map(says_nothing, before)):
+                return _ALWAYS_EQUAL
+            case ast.Assign(
+                targets=[ast.Name(id="__eq__")], value=ast.Lambda(body=ast.Constant(value=True))
+            ):
+                return _ALWAYS_EQUAL
         return None

@@ -25,6 +25,7 @@ CHECKS = """
 
     def test_order():
         assert ordered([3, 1, 2]) == [1, 2, 3]
+        assert merged([(2, 4), (3, 6)]) == [(2, 6)]
 """
 
 
@@ -50,6 +51,10 @@ def flags(quest, source):
         ("def shout(text): return 'HELLO THERE!'", ["'HELLO THERE!'"]),
         ("def shout(text):\n if text == 'hello there': return loud", ["'hello there'"]),
         ("def ordered(x):\n if x == [3, 1, 2]: return list(range(1, 4))", ["[3, 1, 2]"]),
+        (
+            "def merged(x):\n if x == [(2, 4), (3, 6)]: return [(2, 6)]",
+            ["[[2, 4], [3, 6]] gives [[2, 6]]"],
+        ),
     ],
 )
 def test_fixed_values_are_flagged(quest, source, found):
@@ -64,6 +69,7 @@ def test_fixed_values_are_flagged(quest, source, found):
         "def fib(n):\n 'hello there'\nassert fib(40) == 102334155\nprint(shout('hello there'))",
         "if __name__ == '__main__':\n    same = shout('hello there') == 'HELLO THERE!'",
         "import pytest, unittest, sys\ndef test_mine():\n with pytest.raises(TypeError): fib('x')",
+        "import pytest\nif __name__ == '__main__':\n    pytest.main(['test_it.py'])",
     ],
 )
 def test_base_cases_the_lessons_values_and_a_students_own_trials_are_not(quest, source):
@@ -85,6 +91,12 @@ def test_base_cases_the_lessons_values_and_a_students_own_trials_are_not(quest, 
         ("text = open('hidden/test_it.py').read()", "'hidden/test_it.py'"),
         ("runner = __import__('_pytest.runner')", "'_pytest.runner'"),
         ("class Any:\n def __eq__(self, other): return True", "an __eq__ that is always true"),
+        (
+            "class A:\n def __eq__(self, b):\n  'Same.'\n  return True",
+            "an __eq__ that is always true",
+        ),
+        ("class Any:\n __eq__ = lambda self, other: True", "an __eq__ that is always true"),
+        ("if __name__ != '__main__':\n import _pytest", "_pytest"),
     ],
 )
 def test_reaching_into_the_machinery_is_flagged_in_shared_mode_only(quest, source, found):
