@@ -58,6 +58,7 @@ def print_comparison(comparison: Comparison, left_out: Mapping[str, str], full: 
         "solutions": records("solution"),
         "flags": comparison.flags,
         "too_short": comparison.too_short,
+        "short": comparison.short,
         "like_most": comparison.like_most,
         "partly_read": comparison.partly_read,
         "not_compared": left_out,

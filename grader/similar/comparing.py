@@ -9,7 +9,7 @@ from dojo.grader.similar.given import Given, Reading
 from dojo.grader.similar.machinery import Machinery
 from dojo.grader.similar.model import LEAST_SIMILARITY, Answer, Comparison, Kind, Pair
 from dojo.grader.similar.parsing import MAX_CHARACTERS
-from dojo.grader.similar.ranking import NEAREST, TOO_LITTLE, Likeness, Print, Ranking
+from dojo.grader.similar.ranking import LONG, NEAREST, TOO_LITTLE, Likeness, Print, Ranking
 
 _LISTED: dict[Kind, int] = {"class": NEAREST, "earlier": 3, "solution": 1}  # for each answer
 
@@ -70,6 +70,8 @@ def compare(
     }
     ranked = sorted(sorted(found), key=found.__getitem__, reverse=True)
     result.pairs = [Pair(names[a], names[b], found[a, b, k].similarity, k) for a, b, k in ranked]
+    paired = {number for a, b, _ in found for number in (a, b)}
+    result.short = [names[one] for one in telling if one in paired and prints[one].size < LONG]
     return result
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from dojo.grader.similar.names import Definition, Names
+from dojo.grader.similar.padding import Temporaries, idle_statements, says_nothing
 from dojo.grader.similar.parsing import Source
 from dojo.grader.similar.shapes import Shape, wording
 
@@ -16,7 +17,6 @@ MAX_WRITERS = 6  # of one variable, that each reader is tied to
 
 _INSIDE, _READS, _HOLDS = 1, 2, 3
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-_SAY_NOTHING = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal)
 
 
 @dataclass(eq=False, slots=True)
@@ -25,6 +25,7 @@ class Statement:
     lines: range
     is_idle: bool  # it has no part in the result, so it may be padding
     features: set[int]
+    moved: Sequence[int] = ()  # lines above it, where a part of it was given a name
 
 
 @dataclass(eq=False, slots=True)
@@ -47,8 +48,8 @@ def statements(
     sources: Sequence[Source], names: Names, given: Set[int], wanted: Set[str]
 ) -> list[Statement]:
     """Each statement, less the `given` features. `wanted` are the names that the quest asks for."""
-    top = _Scope()
-    placed = [one for source in sources for one in _place(source, top, names, wanted)]
+    top, idle = _Scope(), idle_statements(sources, names, wanted)
+    placed = [one for source in sources for one in _place(source, top, names, idle)]
     for one in placed:
         if one.parent:
             _tie(one, _INSIDE, one.parent.shape.whole, given)
@@ -60,24 +61,29 @@ def statements(
     return found
 
 
-def _place(source: Source, top: _Scope, names: Names, wanted: Set[str]) -> Iterator[_Placed]:
+def _place(source: Source, top: _Scope, names: Names, idle: Set[ast.AST]) -> Iterator[_Placed]:
     """Each block comes before what is in it. A chain of `elif` can be too long to recurse on."""
     waiting: list[tuple[ast.AST, _Placed | None]] = []
     waiting += [(node, None) for node in source.tree.body] if source.tree else []
+    temporaries = Temporaries(source)
     while waiting:
         node, parent = waiting.pop()
-        if not (_says_nothing(node) or _is_always_true(node)):
-            shape, scope = Shape(node, names), parent.scope if parent else top
+        if not (says_nothing(node) or _is_always_true(node) or node in temporaries.assignments):
+            shape, scope = Shape(temporaries.put_back(node), names), parent.scope if parent else top
             inner = _Scope(scope) if isinstance(node, Definition) else scope
             for name in shape.writes:
                 own = scope if name == getattr(node, "name", None) else inner
                 (top if name[0] == "." else own).writers[name].add(shape.whole)
-            is_idle = parent.statement.is_idle if parent else _is_unused(node, names, wanted)
             statement = Statement(
                 source.file,
                 range(getattr(node, "lineno", shape.last_line), shape.last_line + 1),
-                is_idle or _is_idle(node, names, wanted),
+                node in idle or bool(parent and parent.statement.is_idle),
                 {shape.whole, *shape.parts, *shape.wording},
+                [
+                    line
+                    for one in temporaries.used_by(node)
+                    for line in range(one.lineno, (one.end_lineno or 0) + 1)
+                ],
             )
             yield (parent := _Placed(statement, shape, inner, parent))
         waiting += [(child, parent) for block in _BLOCKS for child in getattr(node, block, ())]
@@ -120,37 +126,7 @@ def _as_words(source: Source) -> Iterator[Statement]:
             yield Statement(source.file, range(number, number + 1), False, set(wording(line)))
 
 
-def _says_nothing(node: ast.AST) -> bool:
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_docstring or isinstance(node, _SAY_NOTHING)
-
-
 def _is_always_true(node: ast.AST) -> bool:
     return (
         isinstance(node, ast.If) and isinstance(node.test, ast.Constant) and bool(node.test.value)
     )
-
-
-def _is_unused(node: ast.AST, names: Names, wanted: Set[str]) -> bool:
-    """Whether it is a function or class that neither the answer nor the quest has a use for."""
-    if not isinstance(node, Definition) or node.decorator_list or wanted.isdisjoint(names.defined):
-        return False
-    return node.name not in names.read and node.name not in wanted
-
-
-def _is_idle(node: ast.AST, names: Names, wanted: Set[str]) -> bool:
-    match node:
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return name not in names.read and name not in wanted
-        case ast.Expr(value=ast.Call(func=called)):
-            return (names.dotted(called) or "").partition(".")[0] in ("print", "logging")
-        case ast.Assert() | ast.If(test=ast.Constant()):
-            return True
-    return is_main_block(node)
-
-
-def is_main_block(node: ast.AST) -> bool:
-    match node:
-        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
-            return True
-    return False

@@ -53,7 +53,7 @@ def _partners(
         if other and 2 * votes[other] >= len(counted):
             taken.add(other)
             file = "" if other.file == statement.file else f"{other.file}:"
-            for line in statement.lines:
+            for line in (*statement.lines, *statement.moved):
                 partners[statement.file, line] = f"{file}{other.lines.start}"
     return partners
 

@@ -53,11 +53,14 @@ class Comparison(Struct):
     like_most: list[str]  # with little more than what most of the class wrote
     partly_read: dict[str, str]  # and why
     common: set[int]  # the features that most of the class has
+    short: list[str] = []  # in a pair, though they could well be alike by chance
 
     @property
     def doubts(self) -> list[tuple[str, list[str]]]:
         """What the comparison cannot tell, and of which answers."""
         reasons = {
+            "Short, so their pairs say little: answers of a few lines are often alike by "
+            "chance.": self.short,
             "Too short to tell: they hold little more than the quest gives.": self.too_short,
             "Too plain to tell: they hold little more than most of the class wrote. One answer "
             "that went round the whole class would look the same.": self.like_most,

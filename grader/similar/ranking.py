@@ -9,13 +9,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from dojo.grader.similar.features import Statement
+from dojo.grader.similar.model import LEAST_SIMILARITY
 
 # In features that only the two answers have. A line of code has about four.
 ENOUGH = 14  # to be given the full similarity. An answer with fewer is too short
+LONG = 35  # with fewer, answers that were written apart are often the same
 TOO_LITTLE = 6  # to tell anything by
 IDLE_WEIGHT = 0.25
 # A copy with more added is still a copy, so the answer that is better covered counts for most.
 LEANING = 0.75
+SMALL_CLASS = 12  # where even most of the answers may be copies of one
+MOST_FOR_MAJORITY = 0.7  # since they may also have had one honest source
 NEAREST = 10  # partners listed for each answer
 _CANDIDATES = 16  # partners that each answer is compared with in full
 _VOTES = 1500  # entries of the index that are read for each answer
@@ -36,7 +40,11 @@ class Print(NamedTuple):
 
     @property
     def is_too_short(self) -> bool:
-        return len(self.working) + len(self.idle) < ENOUGH
+        return self.size < ENOUGH
+
+    @property
+    def size(self) -> int:
+        return len(self.working) + len(self.idle)
 
     def features(self) -> Iterator[int]:
         return chain(self.working, self.idle)
@@ -52,15 +60,38 @@ def most_of(size: int) -> int:
     return max(size // 2 + 1, 5)
 
 
+def _counts(prints: Iterable[Print]) -> Counter[int]:
+    return Counter(chain.from_iterable(one.features() for one in prints))
+
+
+def _majority_ring(prints: Sequence[Print]) -> list[int]:
+    """In a small class, long answers that are the same as a whole and so look like the usual."""
+    written = {place: set(one.working) for place, one in enumerate(prints) if one.size}
+    if len(written) > SMALL_CLASS:
+        return []
+    counts, most = _counts(prints), most_of(len(written))
+    rings = (
+        [place for place, theirs in written.items() if len(mine ^ theirs) < TOO_LITTLE]
+        for mine in written.values()
+        if len(mine) >= LONG and 2 * sum(counts[one] >= most for one in mine) > len(mine)
+    )
+    ring = max(rings, key=len, default=[])
+    # A few that are the same among many that share a helper are an ordinary ring.
+    return ring if len(ring) >= 3 and 2 * len(ring) >= len(written) else []
+
+
 class Ranking:
     """Answers are known by their place in the class, followed by the `others`."""
 
     def __init__(self, of_class: Sequence[Print], others: Sequence[Print]) -> None:
         self._prints = [*of_class, *others]
-        counts = Counter(chain.from_iterable(one.features() for one in of_class))
-        most = most_of(sum(bool(one.working or one.idle) for one in of_class))
+        self._majority = _majority_ring(of_class)
+        # That ring counts as one pair.
+        silent = self._majority[2:]
+        voters = [one for place, one in enumerate(of_class) if one.size and place not in silent]
+        counts, most = _counts(voters), most_of(len(voters))
         self.common = {feature for feature, count in counts.items() if count >= most}
-        counts.update(chain.from_iterable(one.features() for one in others))
+        counts.update(_counts(others))
         most += 1 + len(others) // 2
         by_count = {
             count: max(0.0, math.log(most / max(count, 2)) / math.log(most / 2))
@@ -68,6 +99,8 @@ class Ranking:
         }
         self._counts = counts
         self._weights = {feature: by_count[count] for feature, count in counts.items()}
+        for feature in _counts(of_class[place] for place in silent):
+            self._weights.setdefault(feature, 1.0)
         self._weights.update(dict.fromkeys(self.common, 0.0))
         self._sizes = [(self._weight(one.working), self._weight(one.idle)) for one in self._prints]
 
@@ -94,6 +127,9 @@ class Ranking:
                 ]
             )
             similarity = more**LEANING * less ** (1 - LEANING) * min(1, evidence / ENOUGH) ** 0.5
+            if similarity > LEAST_SIMILARITY and {number, other}.intersection(self._majority):
+                above = (similarity - LEAST_SIMILARITY) / (1 - LEAST_SIMILARITY)
+                similarity = LEAST_SIMILARITY + above * (MOST_FOR_MAJORITY - LEAST_SIMILARITY)
             yield other, Likeness(round(similarity, 3), round(evidence, 3))
 
     def candidates(self, numbers: Sequence[int], among: range) -> Iterator[tuple[int, list[int]]]:

@@ -10,6 +10,8 @@ from dojo.grader.similar.names import Names
 MAX_DEPTH = 40  # below this, all expressions look alike
 
 _MIRRORED: dict[type, type] = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
+_OPPOSITE: dict[type, ast.cmpop] = {ast.NotEq: ast.Eq(), ast.NotIn: ast.In(), ast.IsNot: ast.Is()}
+_EMPTY: dict[str, ast.expr] = {"dict": ast.Dict([], []), "list": ast.List([], ast.Load())}
 _IN_ANY_ORDER = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.Add, ast.Mult, ast.BitOr, ast.BitAnd)
 # Blocks are statements of their own, and annotations change nothing that the code does.
 _NOT_SHAPE = {"body", "orelse", "finalbody", "handlers", "cases"}
@@ -56,6 +58,8 @@ class Shape:
             return 0
         if isinstance(node, ast.expr | ast.arg):
             self.last_line = max(self.last_line, getattr(node, "end_lineno", 0) or 0)
+        if isinstance(node, ast.Call) and not (node.args or node.keywords):
+            node = _EMPTY.get(getattr(node.func, "id", ""), node)
         shape = self._built(node, depth + 1)
         if isinstance(node, _PARTS):
             self.parts.append(shape)
@@ -136,9 +140,26 @@ def _plain(node: ast.AST) -> ast.AST:
         case ast.AnnAssign(value=ast.expr() as value):
             return ast.Assign([node.target], value)
         case ast.Assign(
-            targets=[ast.Name() as target], value=ast.BinOp(left=ast.Name() as left) as value
-        ) if left.id == target.id:
-            return ast.AugAssign(target, value.op, value.right)
+            targets=[ast.Name() | ast.Attribute() | ast.Subscript() as target],
+            value=ast.BinOp(left=left, op=op, right=right),
+        ) if (place := _place(target)) and place == _place(left):
+            return ast.AugAssign(target, op, right)
         case ast.If(test=ast.UnaryOp(op=ast.Not(), operand=test), orelse=[_, *_]):
             return ast.If(test, [], [])
+        case ast.If(test=ast.Compare(ops=[way]) as test, orelse=[_, *_]) if type(way) in _OPPOSITE:
+            opposite = ast.Compare(test.left, [_OPPOSITE[type(way)]], test.comparators)
+            return ast.If(opposite, [], [])
     return node
+
+
+def _place(node: ast.AST) -> tuple[object, ...]:
+    """The same for two that both say `x`, `x.y` or `x[y]`. Or else nothing."""
+    match node:
+        case ast.Name():
+            return (node.id,)
+        case (
+            ast.Attribute(value=ast.Name(id=name), attr=part)
+            | ast.Subscript(value=ast.Name(id=name), slice=ast.Name(id=part))
+        ):
+            return name, part
+    return ()

@@ -22,6 +22,25 @@ APART = {
     ]
 }
 ORIGINAL = APART["beginner_while"]
+COUNTING = """\
+def commonest(text, count):
+    seen = {}
+    for word in text.split():
+        if word in seen:
+            seen[word] += 1
+        else:
+            seen[word] = 1
+    top = sorted(seen, key=seen.get)[-count:]
+    top.reverse()
+    return top
+"""
+PRIME = """\
+def is_prime(n):
+    for d in range(2, int(n**0.5) + 1):
+        if n % d == 0:
+            return False
+    return n > 1
+"""
 
 
 def answers(sources):
@@ -76,12 +95,68 @@ def test_every_pair_of_a_ring_is_listed(ring, others):
 
 
 def test_what_most_of_the_class_wrote_does_not_count():
-    most = {f"most {seed}": copy_of(APART["recursive"], "renamed", seed) for seed in range(5)}
+    most = {f"most {seed}": copy_of(APART["recursive"], "renamed", seed) for seed in range(11)}
 
     found = compare(QUEST, answers(most | {"a": ORIGINAL, "b": copy_of(ORIGINAL)}))
 
     assert [(pair.a, pair.b) for pair in found.pairs] == [("a", "b")]
     assert found.like_most == list(most)
+
+
+@pytest.mark.parametrize(("ring", "others"), [(5, 0), (5, 1), (7, 3)])
+def test_a_ring_that_is_most_of_a_small_class_is_listed_after_other_copies(ring, others):
+    copies = {f"copy {seed}": copy_of(ORIGINAL, seed=seed) for seed in range(ring)}
+    pair = {"a": APART["timing_decorator"], "b": copy_of(APART["timing_decorator"])}
+
+    found = pairs(copies | dict(list(APART.items())[1 : others + 1]) | pair)
+
+    assert found.keys() == every_pair(*copies) | every_pair(*pair)
+    assert found.pop(frozenset(pair)) > 0.7 >= max(found.values())
+
+
+def test_a_helper_that_a_whole_small_class_has_makes_no_ring():
+    helper = (QUESTS / "quest-70-skill-loader/solutions/reference.py").read_text(encoding="utf-8")
+    sources = {name: f"{source}\nSTEP = 1\n{helper}" for name, source in list(APART.items())[:7]}
+
+    assert pairs(sources) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("    return top", "    result = top\n    final = result\n    return final"),
+        ("    for word in text.split():", "    words = text.split()\n    for word in words:"),
+        ("{}", "dict()"),
+        ("seen[word] += 1", "seen[word] = seen[word] + 1"),
+        (
+            "in seen:\n            seen[word] += 1\n        else:\n            seen[word] = 1",
+            "not in seen:\n            seen[word] = 1\n        else:\n            seen[word] += 1",
+        ),
+    ],
+)
+def test_another_spelling_changes_nothing_and_is_marked(before, after):
+    copy = COUNTING.replace(before, after)
+
+    _, [right] = side_by_side(Given(QUEST), set(), problem(COUNTING), problem(copy))
+
+    assert copy != COUNTING
+    assert [*pairs({"a": COUNTING, "b": copy}).values()] == [1]
+    assert {line.text.strip() for line in right.lines[1:] if not line.partner} <= {"", "else:"}
+
+
+def test_padding_with_loops_and_a_logger_does_not_hide_a_copy():
+    padding = "    n = 0\n    for _ in range(3):\n        n += 1\n    say(text)\n"
+    logger = "def say(what):\n    if len(what) > 3:\n        print(what)\n"
+    copy = logger + COUNTING.replace("    top =", f"{padding}    top =")
+
+    assert min(pairs({"a": COUNTING, "b": copy}).values()) > 0.9
+
+
+def test_a_pair_of_short_answers_comes_with_a_doubt():
+    found = compare(QUEST, answers({"a": PRIME, "b": PRIME, "c": ORIGINAL, "d": ORIGINAL}))
+
+    assert [pair.a for pair in found.pairs] == ["c", "a"]
+    assert [names for _, names in found.doubts] == [["a", "b"]]
 
 
 @pytest.mark.parametrize("where", ["starter.py", "lesson.md", "lesson.th.md"])
