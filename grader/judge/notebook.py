@@ -5,41 +5,37 @@ Every line keeps its number, and the report lists what was left out.
 """
 
 import ast
-import builtins
 import re
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
 from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files
 from dojo.grader.quest.notebook.marks import Cell, defined_in
+from dojo.grader.quest.notebook.statements import (
+    ALWAYS_DEFINED,
+    MOST_PARSED_BYTES,
+    UNREADABLE,
+    Definition,
+    Statement,
+    statements_in,
+)
 from dojo.grader.report.cells import Cells, point_at_cells
 from dojo.grader.report.model import LeftOut, Report
 from dojo.grader.report.verdict import frames_in, valid_text
 
-MOST_CRASHES = 20
-_MOST_LISTED = 20
-# A server parses cells in its own process. Past this much code they run as a plain file does.
-MOST_PARSED_BYTES = 200_000
-_CELL = "<cell>"
-_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+MOST_CRASHES = 20  # that are listed
+MOST_STOPS = 2  # that are traced to their statement, since each waits for the limit once more
+_MOST_STARTS = 30
+_MAY_FAIL = b"with __import__('contextlib').suppress(BaseException): "
+# What the student prints would push these words out of the report.
+_SAY = (
+    b"__import__('sys').stdout = __import__('sys').stderr = open(__import__('os').devnull, 'w', "
+    b"errors='replace'); __import__('os').write(1, b'<dojo %s %d>')"
+)
+_SAID = re.compile(r"<dojo (\w+ \d+)>")
 
 Grade = Callable[[Files], Report]
-
-# Such as for an invalid escape. `catch_warnings` is not safe with threads.
-warnings.filterwarnings("ignore", module=_CELL)
-
-
-class _Statement(NamedTuple):
-    """One at the left edge of a cell."""
-
-    first: int
-    last: int
-    binds: set[str]
-    needs: set[str]  # the names without which it is sure to crash
-    loops: bool
-    calls: set[str]
 
 
 class _Failure(NamedTuple):
@@ -50,14 +46,14 @@ class _Failure(NamedTuple):
 def grade_notebook(files: Files, cells: Cells, grade: Grade) -> Report:
     work = _Work(files, cells, grade)
     report = grade(work.files())
-    for _ in range(MOST_CRASHES):
-        if not (work.leave_out_crash(report) or work.leave_out_trials(report)):
+    for _ in range(_MOST_STARTS):
+        if not (work.leave_out_crash(report) or work.leave_out_stop(report)):
             break
         report = grade(work.files())
     if cause := work.cause_of(report):
         report = cause.explain()
     else:
-        report.left_out = sorted(work.left_out, key=lambda part: part.frame.line)[:_MOST_LISTED]
+        report.left_out = sorted(work.left_out, key=lambda part: part.frame.line)[:MOST_CRASHES]
     point_at_cells(report, cells)
     return report
 
@@ -66,9 +62,10 @@ class _Work:
     def __init__(self, files: Files, cells: Cells, grade: Grade) -> None:
         self._given, self._grade = files, grade
         self._lines = {name: files[name].splitlines() for name in cells}
-        self._statements: dict[str, list[_Statement]] = {name: [] for name in cells}
+        self._statements: dict[str, list[Statement]] = {name: [] for name in cells}
         self._failures: list[_Failure] = []
         self.left_out: list[LeftOut] = []
+        self._stops = 0
         room = MOST_PARSED_BYTES
         for name in cells:
             for cell in cells[name]:
@@ -88,42 +85,72 @@ class _Work:
         crashed = next((s for s in statements if frame and s.first <= frame.line <= s.last), None)
         if not frame or not crashed:
             return False
-        code = self._blank(frame.file, crashed.first, crashed.last)
-        self._failures.append(_Failure(code, lambda: report))
         self.left_out.append(LeftOut(frame, report.error or ""))
+        self._failures.append(_Failure(self._leave_out(frame.file, crashed), lambda: report))
+        if len(self._failures) >= MOST_CRASHES:
+            self._let_lines_fail()
+        return True
+
+    def leave_out_stop(self, report: Report) -> bool:
+        """Whether the code was stopped while it loaded. Such a report has no line to blame."""
+        if report.error_frames or report.mistakes != ["crash-on-load"] or not report.error:
+            return False
+        self._stops += 1
+        running = self._running_at_the_stop() if self._stops <= MOST_STOPS else []
+        message = N_("{message} This line may be the cause.").format(message=report.error)
+        blamed = running or self._slow_looking()
+        for file, statement in blamed:
+            self._note(file, statement.first, message)
+            if statement in self._statements[file]:
+                self._leave_out(file, statement)
+        return bool(blamed)
+
+    def _running_at_the_stop(self) -> list[tuple[str, Statement]]:
+        """Loads the code again, with each statement saying when it starts and ends."""
+        every = [(file, each) for file, found in self._statements.items() for each in found]
+        lines = {file: list(each) for file, each in self._lines.items()}
+        for number, (file, statement) in enumerate(every):
+            first, last = statement.first - 1, statement.last - 1
+            lines[file][first] = _SAY % (b"starts", number) + b"\n" + lines[file][first]
+            lines[file][last] += b"\n" + _SAY % (b"ends", number)
+        files = {file: b"\n".join(each) for file, each in lines.items()}
+        said = _SAID.findall(self._grade({**self._given, **files}).error_output)
+        return [each for number, each in enumerate(every) if said[-1:] == [f"starts {number}"]]
+
+    def _slow_looking(self) -> list[tuple[str, Statement]]:
+        found = []
+        for file, statements in self._statements.items():
+            own = {name.decode() for name in defined_in(self._given[file])} | {"sleep"}
+            found += [(file, each) for each in statements if _may_be_slow(each, own)]
+        return found
+
+    def _leave_out(self, file: str, failed: Statement) -> bytes:
+        statements = self._statements[file]
+        code = self._blank(file, failed.first, failed.last)
+        self._lines[file][failed.first - 1] = _other_imports(failed)
         # One missing package can fail dozens of trial lines, and each would cost a new start.
-        at = statements.index(crashed)
-        kept, lost = statements[:at], set(crashed.binds)
-        if any("*" in statement.binds for statement in statements):
+        at = statements.index(failed)
+        kept, lost = statements[:at], set(failed.binds)
+        if self._lines[file][failed.first - 1] or any("*" in each.binds for each in statements):
             lost.clear()
-        defined = {"display", *dir(builtins)}.union(*(statement.binds for statement in kept))
+        defined = set(ALWAYS_DEFINED).union(*(statement.binds for statement in kept))
         for statement in statements[at + 1 :]:
-            if any(name in lost and name not in defined for name in statement.needs):
-                self._blank(frame.file, statement.first, statement.last)
+            if statement.is_simple and (statement.needs & lost) - defined:
+                self._blank(file, statement.first, statement.last)
                 lost |= statement.binds
             else:
                 kept.append(statement)
                 defined |= statement.binds
-        self._statements[frame.file] = kept
-        return True
+        self._statements[file] = kept
+        return code
 
-    def leave_out_trials(self, report: Report) -> bool:
-        """Code that was stopped while loading has no line to blame, so what may be slow goes."""
-        if report.error_frames or report.mistakes != ["crash-on-load"] or not report.error:
-            return False
-        message = N_("{message} This line may be the cause.").format(message=report.error)
-        found = False
+    def _let_lines_fail(self) -> None:
+        """No more would be listed, so the rest need not cost a start each."""
         for file, statements in self._statements.items():
-            own = {name.decode() for name in defined_in(self._given[file])} | {"sleep"}
-            self._statements[file] = []
             for statement in statements:
-                if statement.loops or statement.calls & own:
-                    self._blank(file, statement.first, statement.last)
-                    self._note(file, statement.first, message)
-                    found = True
-                else:
-                    self._statements[file].append(statement)
-        return found
+                lines, first = self._lines[file], statement.first - 1
+                if statement.is_simple and not lines[first].startswith(_MAY_FAIL):
+                    lines[first] = _MAY_FAIL + lines[first]
 
     def cause_of(self, report: Report) -> _Failure | None:
         """The part that was left out, if it is why the work earned nothing."""
@@ -141,26 +168,18 @@ class _Work:
 
     def _read(self, file: str, cell: Cell, source: str) -> None:
         try:
-            compile(source, _CELL, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-            body = ast.parse(source, _CELL).body
-        except _UNREADABLE as error:
+            statements = statements_in(source, cell.start)
+        except UNREADABLE as error:
             self._leave_out_cell(file, cell, error)
             return
         may_await = "await" in source or "async" in source
-        for node in body:
-            first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-            first, last = cell.start + first, cell.start + (node.end_lineno or first)
-            if may_await:
-                try:
-                    compile(ast.Module([node], []), _CELL, "exec", dont_inherit=True)
-                except _UNREADABLE:
-                    self._blank(file, first, last)
-                    self._note(file, first, N_("`await` works only inside an async function."))
-                    continue
-            loops = isinstance(node, ast.While | ast.For)
-            self._statements[file].append(
-                _Statement(first, last, _binds(node), _needs(node), loops, _calls(node))
-            )
+        for statement in statements:
+            if may_await and statement.awaits:
+                self._blank(file, statement.first, statement.last)
+                message = N_("`await` works only inside an async function.")
+                self._note(file, statement.first, message)
+            else:
+                self._statements[file].append(statement)
 
     def _leave_out_cell(self, file: str, cell: Cell, error: Exception) -> None:
         line = min(cell.start + (getattr(error, "lineno", None) or 1), cell.end)
@@ -175,7 +194,7 @@ class _Work:
         )
 
     def _note(self, file: str, line: int, message: str) -> None:
-        if len(self.left_out) < _MOST_LISTED:
+        if len(self.left_out) < MOST_CRASHES:
             placed = N_("{file}, line {line}: {message}").format(
                 file=file, line=line, message=message
             )
@@ -189,31 +208,20 @@ class _Work:
         return b"\n".join(code)
 
 
-def _binds(statement: ast.stmt) -> set[str]:
-    """Perhaps too many, since it does not tell a function's own names from the module's."""
-    names = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.add(node.name)
-    return names
+def _other_imports(failed: Statement) -> bytes:
+    """One line that keeps `json` when `import openai, json` fails."""
+    imports: list[ast.stmt] = [node for node in failed.nodes if isinstance(node, ast.ImportFrom)]
+    for node in failed.nodes:
+        imports += [ast.Import([name]) for name in node.names] if type(node) is ast.Import else []
+    tries = "".join(f"try: {ast.unparse(each)}\nexcept Exception: pass\n" for each in imports)
+    return f"exec({tries!r})".encode() if len(imports) > 1 else b""
 
 
-def _calls(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return set()
-    called = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
-    return {getattr(each, "id", getattr(each, "attr", "")) for each in called}
-
-
-def _needs(statement: ast.stmt) -> set[str]:
-    nodes = list(ast.walk(statement)) if isinstance(statement, ast.Expr | ast.Assign) else []
-    if any(
-        isinstance(node, ast.Lambda | ast.IfExp | ast.BoolOp | ast.comprehension) for node in nodes
-    ):
-        return set()
-    names = (node for node in nodes if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Load)}
+def _may_be_slow(statement: Statement, slow_functions: set[str]) -> bool:
+    if isinstance(statement.nodes[0], Definition):
+        return False
+    nodes = [node for top in statement.nodes for node in ast.walk(top)]
+    called = (node.func for node in nodes if isinstance(node, ast.Call))
+    return any(isinstance(node, ast.While | ast.For) for node in nodes) or any(
+        getattr(each, "id", getattr(each, "attr", "")) in slow_functions for each in called
+    )

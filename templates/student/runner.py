@@ -268,6 +268,9 @@ def main(script: str, settings: dict[str, Any]) -> NoReturn:
     run = Run(script, settings["files"])
     sys.meta_path.insert(1, Helpers(folder, settings["reserved"], run.files))
     run.say(_("{title}: the visible checks").format(title=settings["title"]) + "\n")
+    if os.path.isfile(notebook := os.path.splitext(settings["files"][0])[0] + ".ipynb"):
+        words = _("This checks {file}, not {notebook}. To check the notebook, run: dojo test")
+        run.say(words.format(file=settings["files"][0], notebook=notebook) + "\n")
     # Under an editor's debugger, a long pause is on purpose.
     if not (sys.gettrace() or "debugpy" in sys.modules or "pydevd" in sys.modules):
         run.seconds = settings["seconds"]

@@ -14,6 +14,7 @@ from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.helpers import gather
 from dojo.grader.quest.notebook.magics import as_python
 from dojo.grader.quest.notebook.marks import HEADING, is_mark, mark
+from dojo.grader.quest.notebook.ordering import Code, in_running_order
 
 MAX_NOTEBOOK_BYTES = 30_000_000
 MAX_WRITTEN = 100  # files of %%writefile cells
@@ -62,7 +63,7 @@ class _Document(Struct):
 
 
 def read_notebook(name: str, content: bytes) -> Notebook:
-    module: list[str] = []
+    cells: list[Code] = []
     features: set[str] = set()
     written: dict[str, list[str]] = {}
     for number, lines in _code_cells(name, content):
@@ -78,13 +79,12 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         elif not magic or magic[1] in _PYTHON_INSIDE:
             # IPython takes the first line's indentation off the whole cell.
             indent = lines[head].removesuffix(lines[head].lstrip())
-            module.append(mark(name, number))
+            cells.append(Code(mark(name, number), []))
             for line, starts in as_python([line.removeprefix(indent) for line in lines]):
                 future = _FUTURE.fullmatch(line) if starts else None
                 features.update(future[1].replace(",", " ").split() if future else ())
-                module.append(f"# {line}" if future else line)
-            module.append("")
-    if not module and not written:
+                cells[-1].lines.append(f"# {line}" if future else line)
+    if not cells and not written:
         raise DojoError(
             _("{file} has no Python code in its cells.").format(file=name),
             _("Save the notebook, and hand it in again."),
@@ -96,6 +96,9 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         )
     # It is the only feature that still does anything, and Python wants it at the top.
     top = ["from __future__ import annotations"] if "annotations" in features else []
+    # With that feature a type hint needs nothing, and the order cannot be told from the names.
+    ordered = cells if top else in_running_order(cells)
+    module = [line for cell in ordered for line in (cell.mark, *cell.lines, "")]
     if any(map(_CALLS_DISPLAY.search, module)):
         top.append("display = print")
     notebook = Notebook(

@@ -132,12 +132,47 @@ def test_a_trial_that_crashes_deep_down_or_never_ends_is_left_out(tmp_path, isol
     checks = "from problem import double\ndef test_it():\n    assert double(2) == 4"
     quest = make_quest(tmp_path, checks, f'isolation = "{isolation}"\n[limits]\ncpu_seconds = 0.2')
     deep = "def a(n):\n    return b(n - 1)\ndef b(n):\n    return 1 / n + a(n)\na(9)"
-    files = {"problem.py": code("def double(x):\n    return 2 * x", deep, "while True: pass")}
+    work = "def two():\n    return 2\nTWO = two()\ndef double(x):\n    return TWO * x"
+    chat = "try:\n    while True: print('You:')\nexcept KeyboardInterrupt:\n    pass"
+    files = {"problem.py": code(work, deep, chat)}
     with Grader(quest) as grader:
         report = grader.grade(files, 1)
 
     assert report.score == 100
     assert [(part.frame.cell, part.frame.cell_line) for part in report.left_out] == [(3, 5), (4, 1)]
+
+
+USES_FIRST = RIGHT.replace('"initial"', "FIRST")
+DECODES = RIGHT.replace('"initial"', """json.loads('"initial"')""")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["FIRST = START.lower()", "START = 'INITIAL'", USES_FIRST],
+        [
+            "@dataclass\nclass A:\n    a: str = 'initial'\nFIRST = A().a",
+            USES_FIRST,
+            "from dataclasses import dataclass",
+        ],
+        [STARTER, RIGHT.replace("generator,", "generator: Any,", 1), "from typing import Any"],
+        ["FIRST = old", "FIRST = new", "new = 'initial'", "old = 'wrong'", USES_FIRST],
+        ["FIRST = old", "FIRST = 'initial'", "old = 'wrong'", USES_FIRST],
+        ["import os, not_installed, json", DECODES],
+        ["import not_installed; import json", DECODES],
+        ["import os\nos._exit(0)  # restarts Colab", RIGHT],
+        [USES_FIRST, *(f"assert agent_loop(str, llm{n})" for n in range(35)), "FIRST = 'initial'"],
+    ],
+)
+def test_work_that_ran_in_the_notebook_earns_its_points(grade, cells):
+    assert grade(*cells).score == 100
+
+
+def test_a_statement_that_waited_keeps_its_place(grade):
+    report = grade("a = 1\n\n@wrap\n" + CRASHES, "def wrap(f):\n    return f")
+
+    frame = report.failures[0].frames[-1]
+    assert (frame.cell, frame.cell_line, frame.source) == (2, 5, "return drat")
 
 
 def test_a_crash_names_the_cell(grade):

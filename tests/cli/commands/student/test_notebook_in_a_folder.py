@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 
 def test_a_notebook_is_the_work_until_the_python_file_is_edited(dojo, tmp_path):
@@ -12,6 +14,8 @@ def test_a_notebook_is_the_work_until_the_python_file_is_edited(dojo, tmp_path):
     assert "problem.ipynb, cell 1, line 1: the file crashed" in shown
     assert "problem.ipynb, cell 2, line 3, in agent_loop" in shown
     assert "Edit problem.ipynb" in shown
+    visible = subprocess.run([sys.executable, "test.py"], cwd=folder, capture_output=True)
+    assert b"This checks problem.py, not problem.ipynb" in visible.stdout
 
     (folder / "problem.ipynb").write_text("{")
     assert "problem.ipynb is damaged" in dojo("submit", cwd=folder).stderr
