@@ -8,12 +8,13 @@ from collections.abc import Container, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, case, delete, func, select, update
 
 from dojo.server.errors import Refused
 from dojo.server.lti.connections import SiteCourse, add_columns, look_soon, site_course_of
 from dojo.server.lti.leases import Lease, LeaseLost, courses_with_work, take_lease
 from dojo.server.lti.outbox import send_again, take_in_changes
+from dojo.server.lti.platforms import Platform
 from dojo.server.lti.services import ANSWERED, Services, SiteSaysNo
 from dojo.server.store.database import AnyRow, Database
 from dojo.server.store.schema import lti_columns, lti_courses, lti_grades, lti_identities
@@ -143,8 +144,8 @@ def _send_due(lease: Lease, services: Services) -> bool:
         .join_from(lti_grades, lti_identities)
         .join(lti_columns, lti_columns.c.id == lti_grades.c.column_id)
         .where(scope.covers(lti_grades), lti_grades.c.due_at <= time.time())
-        # So that a grade on which the site always fails does not stand in the others' way.
-        .order_by(*lti_grades.c["tries", "due_at"])
+        # New ones first, and the rest in turn, so that one that always fails is in no other's way.
+        .order_by(lti_grades.c.tries > 0, func.coalesce(lti_grades.c.stamp, 0))
     )
     grades = scope.rows(due.limit(_GRADES_AT_ONCE))
     for grade in grades:
@@ -172,7 +173,8 @@ def _send(lease: Lease, services: Services, grade: AnyRow) -> bool:
     try:
         services.put_score(grade.url, grade.subject, grade.score, stamp)
     except Refused as error:
-        fault, reason = _fault_in(error), f"{error.message} {error.next_step}".strip()
+        fault = _fault_in(error, services.platform)
+        reason = f"{error.message} {error.next_step}".strip()
         state = "refused" if fault == "refusal" else "waiting"
         tries = grade.tries + 1 if state == grade.state else 1
         first, longest = _PAUSES[state]
@@ -181,33 +183,38 @@ def _send(lease: Lease, services: Services, grade: AnyRow) -> bool:
         if isinstance(error, SiteSaysNo) and error.answered == 404:
             look_soon(lease.scope)
         if fault == "site":
-            _put_off_the_rest(lease, reason, due_at)
+            _put_off_the_rest(lease, reason, tries, due_at)
         elif fault == "column":
-            _put_off_the_rest(lease, reason, due_at, lti_grades.c.column_id == grade.column_id)
+            beside = lti_grades.c.column_id == grade.column_id
+            _put_off_the_rest(lease, reason, tries, due_at, beside)
         return fault not in ("site", "column")
     note(state="sent", reason="", tries=0, due_at=None)
     return True
 
 
-def _fault_in(error: Refused) -> str:
-    """Whether it is in the "site", the "column" or this grade's "timing", or is a "refusal"."""
+def _fault_in(error: Refused, platform: Platform) -> str:
+    """Whether it is in the "site", the "column" or this "grade" for now, or is a "refusal"."""
     if not isinstance(error, SiteSaysNo):
         return "site"
     status, words = error.answered, error.words.lower()
     # Moodle answers a stale timestamp with 409, and Canvas with 400.
     if status == 409 or (status == 400 and "before last updated" in words):
-        return "timing"
-    # Moodle answers so for a column that is locked, which must not hold up the others.
+        return "grade"
+    # Moodle answers so for a lock, which may be on one student's grade.
     if status == 500:
-        return "column"
+        return "grade" if platform.is_moodle else "column"
     # Canvas answers too many requests with 403.
     if status in (401, 408, 425, 429) or status >= 500 or "rate limit" in words:
         return "site"
     return "refusal"
 
 
-def _put_off_the_rest(lease: Lease, reason: str, until: float, *which: ColumnElement[bool]) -> None:
+def _put_off_the_rest(
+    lease: Lease, reason: str, tries: int, until: float, *which: ColumnElement[bool]
+) -> None:
+    """The try counts as theirs too, or else each grade would begin with the shortest pause."""
+    most = case((lti_grades.c.tries > tries, lti_grades.c.tries), else_=tries)
     rest = lease.scope.covers(lti_grades), lti_grades.c.state == "waiting", *which
     with lease.write() as connection:
         due = update(lti_grades).where(*rest, lti_grades.c.due_at <= time.time())
-        connection.execute(due.values(reason=reason, due_at=until))
+        connection.execute(due.values(reason=reason, tries=most, due_at=until))

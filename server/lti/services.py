@@ -78,7 +78,7 @@ class Services(ServiceConnector):
 
     def __init__(self, db: Database, platform: Platform) -> None:
         registration = signer(db).set_issuer(platform.issuer).set_client_id(platform.client_id)
-        self._platform, self._session = platform, SiteSession(platform)
+        self.platform, self._session = platform, SiteSession(platform)
         super().__init__(registration.set_auth_token_url(platform.token_url), self._session)
         self._kid = registration.get_kid()
 
@@ -90,7 +90,7 @@ class Services(ServiceConnector):
 
     def _scope_key(self, scopes: Iterable[str]) -> str:
         """The library's own key has only the issuer, which every hosted Canvas shares."""
-        client = self._platform.issuer, self._platform.client_id, self._platform.token_url
+        client = self.platform.issuer, self.platform.client_id, self.platform.token_url
         return repr([self._kid, client, sorted(scopes)])
 
     def _get_cached_access_token(self, scope_key: str) -> str | None:
@@ -167,7 +167,7 @@ class Services(ServiceConnector):
                 ) from None
             if status == 401:
                 _tokens.pop(self._scope_key([scope]), None)
-            is_unclear = self._platform.is_moodle and scope == SCORE_SCOPE
+            is_unclear = self.platform.is_moodle and scope == SCORE_SCOPE
             meaning = _MOODLE_MEANS.get(status, "") if is_unclear else ""
             raise SiteSaysNo(status, words, meaning) from None
         except (ValueError, LookupError, TypeError, RecursionError) as error:

@@ -59,6 +59,14 @@ def age(store, site):
         connection.execute(update(lti_grades).values(stamp=lti_grades.c.stamp - 60))
 
 
+def try_now(store, site):
+    """As if the pauses were over. The grades keep their order in the line."""
+    age(store, site)
+    with store.write() as connection:
+        connection.execute(update(lti_grades).values(due_at=lti_grades.c.due_at - 86_400))
+    work(store)
+
+
 def override(store, student, score):
     set_override(store, student, get_quest(store, SCALE, hidden=True), score, "A sample.")
 
@@ -383,3 +391,46 @@ def test_after_any_changes_and_failures_the_site_has_what_each_student_sees(stor
             seen = score_shown(grades_of(store, one, [quest()])[SCALE], time.time())
             assert there.get(one.name) == seen
     assert students[2].name not in there and len(site.taken) > 5
+
+
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("path", ["/token", "/scores"])
+def test_the_pauses_and_the_dashboards_warning_do_not_depend_on_the_size_of_the_class(
+    store, site, path
+):
+    for student in known(store, site, 8):
+        override(store, student, 50)
+    site.answers += [(path, ("", 500))] * 99
+
+    pauses = []
+    for _ in range(5):
+        try_now(store, site)
+        unsent_ones = outbox.list_unsent(store, 1, 9).items
+        pauses.append(min(one.next_try for one in unsent_ones) - time.time())
+    assert pauses == sorted(pauses) and 16 < pauses[-1] <= 32
+    assert outbox.count_stuck(store) == 8
+    assert len(site.answers) >= 99 - 5 - 1, "one request a time, and one for the columns"
+
+
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+def test_a_grade_on_which_the_site_always_fails_lets_older_ones_by(store, site, monkeypatch):
+    other, failing = known(store, site, 2)
+    override(store, other, 50)
+    site.answers.append(("/scores", ("", 503)))
+    work(store)
+    with store.write() as connection:
+        connection.execute(update(lti_grades).values(tries=200))
+    put_score = Services.put_score
+
+    def fails_on_one(services, url, subject, *rest):
+        if subject == failing.name:
+            site.answers.append(("/scores", ("", 502)))
+        put_score(services, url, subject, *rest)
+
+    monkeypatch.setattr(Services, "put_score", fails_on_one)
+    override(store, failing, 60)
+    outbox.take_in_changes(lease := leases.take_lease(store), site.platform)
+    lease.release()
+    for _ in range(2):
+        try_now(store, site)
+    assert site.taken == [(SCALE, other.name, 50)]
