@@ -18,9 +18,8 @@ from dojo.server.people.staff import Staff, StaffRole, edit_staff, join_staff, s
 from dojo.server.people.students import (
     UPDATE_STUDENT,
     Student,
-    detail_columns,
-    details_of,
     enrol,
+    free_addresses,
     students_of,
     to_student,
 )
@@ -50,7 +49,7 @@ class Lookalikes:
         )
         query = students_of(scope, dropped=True).where(~on_site).order_by(enrolments.c.id)
         found = map(to_student, connection.execute(query))
-        self.all = [one for one in found if not _is_disowned(one)]
+        self.all = [one for one in found if not one.disowned]
         self._by_mark: defaultdict[tuple[str, object], list[Student]] = defaultdict(list)
         for student in self.all:
             for mark in _marks(student):
@@ -59,11 +58,6 @@ class Lookalikes:
     def of(self, person: Person) -> list[Student]:
         found = (one for mark in _marks(person) for one in self._by_mark.get(mark, ()))
         return list(dict.fromkeys(found))
-
-
-def _is_disowned(student: Student) -> bool:
-    """Dropped, perhaps for typing a classmate's address. That must not count against its owner."""
-    return student.dropped and bool(student.unconfirmed)
 
 
 def _marks(who: Person | Student) -> list[tuple[str, object]]:
@@ -144,7 +138,7 @@ def add_students(
     connection: Connection, scope: Scope, platform: Platform, people: Sequence[Person]
 ) -> None:
     """The transaction must be `alone`. Each has a code that nobody knows, and can replace it."""
-    taken, newcomers = _free_addresses(connection, scope, {one.email for one in people}), []
+    taken, newcomers = free_addresses(connection, scope, {one.email for one in people}), []
     for person in people:
         # Grade files go by the address, so two students who shared one would mix their grades.
         own = {} if person.email in taken else {"email": person.email, "sis_id": person.sis_id}
@@ -155,20 +149,6 @@ def add_students(
     if ids:
         connection.execute(UPDATE_STUDENT, [{"student": one, "from_site": True} for one in ids])
     bind(connection, scope, platform, list(zip(people, ids, strict=True)))
-
-
-def _free_addresses(connection: Connection, scope: Scope, wanted: set[str]) -> set[str]:
-    """Take these from the disowned students who have them, and return those that stay taken."""
-    query = students_of(scope, dropped=True).where(enrolments.c.email != "")
-    if len(wanted) == 1:
-        query = query.where(enrolments.c.email.in_(wanted))
-    holders = [one for one in map(to_student, connection.execute(query)) if one.email in wanted]
-    for one in filter(_is_disowned, holders):
-        details = detail_columns(details_of(one) | {"email": ""})
-        connection.execute(UPDATE_STUDENT, details | {"student": one.id})
-        said = f"Their address {one.email} went to a student from the course site."
-        scope.record(connection, said, student_ids=[one.id])
-    return {one.email for one in holders if not _is_disowned(one)}
 
 
 def bind(

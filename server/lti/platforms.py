@@ -19,6 +19,8 @@ MAX_ID_LENGTH = 255
 MAX_ADDRESSES = 10
 MAX_ADDED_IN_A_COURSE = 20
 
+# What follows a Moodle's own address in that of a page, which is what a teacher copies.
+_MOODLE_PAGE = re.compile(r"/(my|(my|admin|course|grade|login|mod|user)/.*|\w+\.php)$")
 _PORTS = {"http": 80, "https": 443}
 
 
@@ -67,6 +69,10 @@ def origin_of(url: str) -> str:
     )
 
 
+def with_scheme(typed: str) -> str:
+    return typed if "://" in typed else f"https://{typed}"
+
+
 def with_query(url: str, query: Mapping[str, str]) -> str:
     return url + ("&" if "?" in url else "?") + urlencode(query)
 
@@ -76,11 +82,11 @@ def described(kind: str, addresses: Sequence[str], client_id: str, deployment_id
 
     So whoever registers one cannot choose the keys that other courses will trust for its issuer.
     """
-    typed = [one if "://" in one else f"https://{one}" for one in map(str.strip, addresses) if one]
+    typed = [with_scheme(one) for one in map(str.strip, addresses) if one]
     if not typed:
         raise Refused("invalid", "Give the site's address.", "Such as: https://moodle.example.edu")
     if kind == "moodle":
-        issuer = typed[0].rstrip("/")
+        issuer = _moodle_root(typed[0])
         urls = [f"{issuer}/mod/lti/{name}.php" for name in ("auth", "token", "certs")]
     else:
         copy = re.search(r"(\.beta|\.test)?\.instructure\.com$", origin_of(typed[0]))
@@ -90,6 +96,12 @@ def described(kind: str, addresses: Sequence[str], client_id: str, deployment_id
         urls = [f"https://sso{stage}.canvaslms.com/{path}" for path in paths]
     login_url, token_url, keys_url = urls
     return Platform(0, issuer, client_id, deployment_id, login_url, token_url, keys_url, typed)
+
+
+def _moodle_root(address: str) -> str:
+    if not (origin := origin_of(address)):
+        return address
+    return origin + _MOODLE_PAGE.sub("", urlsplit(address).path.rstrip("/"))
 
 
 def register(db: Database, platform: Platform) -> Platform:
@@ -110,6 +122,7 @@ def register_as_teacher(scope: Scope, platform: Platform) -> Platform:
     with scope.write(alone=True) as connection:
         ours = course_in(connection, scope).public_id
         platform = _checked(replace(platform, private=False, added_in=ours))
+        _forget_mistyped(connection, platform)
         known = _platforms(connection, lti_platforms.c.client_id == platform.client_id)
         # One key signs for every site, and a site could pass on what was signed for its client ID.
         if any(one.endpoints != platform.endpoints or one.private for one in known):
@@ -139,6 +152,15 @@ def register_as_teacher(scope: Scope, platform: Platform) -> Platform:
                 )
         scope.record(connection, f"Registered the course site {', '.join(platform.addresses)}.")
         return _store(connection, platform)
+
+
+def _forget_mistyped(connection: Connection, platform: Platform) -> None:
+    """What this course gave for the client before, with other settings, and no course uses."""
+    ours = lti_platforms.c.added_in == platform.added_in
+    for one in _platforms(connection, ours, lti_platforms.c.client_id == platform.client_id):
+        is_other = one.endpoints != platform.endpoints and not one.private
+        if is_other and not _courses_using(connection, one):
+            connection.execute(delete(lti_platforms).where(lti_platforms.c.id == one.id))
 
 
 def unregister(db: Database, number: int) -> Platform:

@@ -21,6 +21,7 @@ from dojo.server.people.students import (
     detail_columns,
     details_of,
     enrol,
+    free_addresses,
     label_of,
     students_of,
     to_student,
@@ -115,11 +116,15 @@ class Admission:
                 connection.execute(UPDATE_STUDENT, CONFIRMED | {"student": one.student.id})
                 said = f"Confirmed by a roster, after they {one.student.unconfirmed}."
                 self._scope.record(connection, said, student_ids=[one.student.id])
+        free_addresses(connection, self._scope, {one.details["email"] for one in self._outcomes})
         newcomers = zip(self.added, self.codes, strict=True)
         enrol(connection, self._scope, [(one.details, new.code) for one, new in newcomers])
 
     def _decide(self, row: RosterRow, candidates: list[Candidate], answers: Answers) -> None:
         answer = answers.get(row.key, answers.get(ALL))
+        # An answer for everyone must not give a row to one who was dropped for posing as its owner.
+        if row.key not in answers and answer == "same":
+            answer = None if any(one.student.disowned for one in candidates) else answer
         if not candidates:
             answer = "new"
         elif candidates[0].sure or (answer == "same" and len(candidates) == 1):
@@ -144,7 +149,9 @@ class Admission:
 
     def _keep_identities_apart(self) -> None:
         """Nobody gets a login or an ID that another student keeps. An address stops the import."""
-        stored = {one.id: details_of(one) for one in self._known}
+        stored = {
+            one.id: details_of(one) | ({"email": ""} if one.disowned else {}) for one in self._known
+        }
         updated = {one.student.id: one.details for one in self._outcomes if one.student}
         everyone = [*(stored | updated).values()]
         everyone += [one.details for one in self._outcomes if not one.student]

@@ -13,6 +13,7 @@ from dojo.server.people.students import (
     Student,
     detail_columns,
     details_of,
+    free_addresses,
     student_in,
     students_of,
     to_student,
@@ -54,6 +55,7 @@ def edit_student(scope: Scope, student_id: int, typed: Mapping[str, str]) -> Stu
         # A course site may give none, and its students can still have a section.
         had_one = bool(RosterRow(0, **old).key)
         new = details_of(typed_row(old | dict(typed), needs_address=had_one))
+        free_addresses(connection, scope, {new["email"]} - {old["email"]})
         for kind in NOT_SHARED:
             if not new[kind] or new[kind].lower() == old[kind].lower():
                 continue

@@ -73,6 +73,11 @@ class Student:
         return "came from the course site" if self.from_site else ""
 
     @property
+    def disowned(self) -> bool:
+        """Dropped, perhaps for typing a classmate's address. That must cost its owner nothing."""
+        return self.dropped and bool(self.unconfirmed)
+
+    @property
     def label(self) -> str:
         return label_of(details_of(self))
 
@@ -125,6 +130,21 @@ def enrol(
     added: dict[int, int] = dict(stored.all())
     scope.record(connection, "Added to the course.", student_ids=added.values())
     return [added[user_id] for user_id in user_ids]
+
+
+def free_addresses(connection: Connection, scope: Scope, wanted: set[str]) -> set[str]:
+    """Take these from the disowned students who have them, and return those that stay taken."""
+    query = students_of(scope, dropped=True).where(enrolments.c.email != "")
+    if len(wanted) <= 1:
+        query = query.where(enrolments.c.email.in_(wanted))
+    holders = [one for one in map(to_student, connection.execute(query)) if one.email in wanted]
+    for one in holders:
+        if one.disowned:
+            details = detail_columns(details_of(one) | {"email": ""})
+            connection.execute(UPDATE_STUDENT, details | {"student": one.id})
+            said = f"Their address {one.email} went to another student."
+            scope.record(connection, said, student_ids=[one.id])
+    return {one.email for one in holders if not one.disowned}
 
 
 def import_students(scope: Scope, people: Iterable[RosterRow]) -> list[Invitation]:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,12 @@ def setup(server: str, as_json: bool) -> None:
     from dojo.cli.screens.layout import show
 
     require_extra()
-    from dojo.server.lti.platforms import origin_of
+    from dojo.server.lti.platforms import origin_of, with_scheme
     from dojo.server.lti.tool import canvas_settings, moodle_settings
 
-    if not origin_of(server := server.rstrip("/")):
+    server = with_scheme(server).rstrip("/")
+    # A page's address would give settings that look right and lead nowhere.
+    if not origin_of(server) or re.search(r"[?#]|[^/]/(c|teacher|lti)(/|$)", server):
         step = "Write it like this: https://dojo.example.edu"
         raise DojoError(f"{server!r} is not the address of a server.", step)
     both = {"canvas": canvas_settings(server), "moodle": moodle_settings(server)}

@@ -9,8 +9,10 @@ import pytest
 from bs4 import BeautifulSoup
 from classes import RIGHT, second_course
 from course_sites import ASSISTANT, INSTRUCTOR, LEARNER, VOCABULARY, CourseSite, User, key_pair
+from sqlalchemy import update
 
 from dojo.server.courses.quests import update_quest
+from dojo.server.errors import Refused
 from dojo.server.lti import connections, identities, platforms, site_keys, tickets
 from dojo.server.lti.claims import role_in_dojo
 from dojo.server.lti.roster import fetch_roster
@@ -21,6 +23,7 @@ from dojo.server.people.rates import EachMinute
 from dojo.server.people.roster import RosterRow
 from dojo.server.records.dropping import set_dropped
 from dojo.server.records.merging import merge_students
+from dojo.server.store.schema import lti_courses
 
 FRAME = {"Sec-Fetch-Dest": "iframe"}
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
@@ -330,6 +333,25 @@ def test_dropping_one_who_typed_a_classmates_address_costs_its_owner_nothing(
     assert identities.possible_twins(scope, 9) == []
 
 
+@pytest.mark.parametrize("way", ["import", "edit"])
+def test_one_who_was_dropped_for_a_classmates_address_gets_neither_it_nor_their_row(campus, way):
+    campus.connect()
+    scope, row = campus.scope, RosterRow(2, "Bo Lee", "bo@example.edu")
+    poser = campus.who(campus.launch(User("Mal", email=row.email))).person
+    set_dropped(scope, poser.id, True)
+    assert Admission(scope, [row], {"all": "same"}).questions
+    assert Admission(scope, [row], {row.key: "same"}).changed
+
+    if way == "import":
+        answered = Admission(scope, [row], {"all": "new"})
+        with scope.write(alone=True) as connection:
+            answered.store(connection)
+    else:
+        edit_student(scope, campus.room.enrol().id, {"name": row.name, "email": row.email})
+    assert students.find_student(scope, row.email).name == row.name
+    assert students.get_student(scope, poser.id).email == ""
+
+
 def test_the_roster_adds_the_new_and_leaves_the_rest_to_the_teacher(campus):
     site, teacher = campus.site, campus.connect()
     listed, claimed = campus.room.enrol(), campus.room.enrol()
@@ -404,6 +426,39 @@ def test_a_teacher_registers_a_public_site_and_cannot_change_anothers(campus):
     assert register(rival, "moodle", "https://rival.example").status == 409
     assert register(rival, "canvas", "https://rival.example", f"c{client}").status == 409
     assert client not in rival.open("/teacher/course-site").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "issuer"),
+    [
+        ("Moodle.Example.edu:443/my/", "https://moodle.example.edu"),
+        ("https://my/course/view.php?id=2#top", "https://my"),
+        ("https://example.edu/Learn/mod/lti/toolconfigure.php", "https://example.edu/Learn"),
+        ("https://example.edu/course/?redirect=0", "https://example.edu/course"),
+        ("https://example.edu:8443/moodle/index.php", "https://example.edu:8443/moodle"),
+    ],
+)
+def test_the_address_of_any_of_moodles_pages_registers_the_site(typed, issuer):
+    assert platforms.described("moodle", [typed], "a", "1").issuer == issuer
+
+
+def test_a_teacher_corrects_a_registration_until_a_course_uses_it(campus):
+    client, db = uuid.uuid4().hex, campus.scope.db
+
+    def register(address):
+        typed = platforms.described("moodle", [address], client, "1")
+        return platforms.register_as_teacher(campus.scope, typed)
+
+    register("modle.example.edu")
+    right = register("moodle.example.edu")
+    assert [one for one in platforms.list_platforms(db) if one.client_id == client] == [right]
+
+    campus.connect()
+    with campus.scope.write() as connection:
+        ours = update(lti_courses).where(campus.scope.covers(lti_courses))
+        connection.execute(ours.values(platform_id=right.id))
+    with pytest.raises(Refused, match="registered already"):
+        register("other.example.edu")
 
 
 def test_moodles_non_editing_teacher_is_an_assistant_and_no_student(shared_room):
