@@ -82,5 +82,5 @@ class Comparisons:
                 kept.comparison = compare_apart(quest, answers_to(scope, quest.id), older)
                 kept.made_at, kept.failed_at = started, 0
             except Exception:
-                log.exception("The answers to %s could not be compared.", quest.id)
+                log.exception("comparison failed", extra={"quest": quest.id})
                 kept.state, kept.failed_at = None, time.time()

@@ -100,6 +100,8 @@ def start_regrade(scope: Scope, quest_id: str, *, everything: bool = False) -> R
         columns = ["course_id", "submission_id", "regrade_id", "lane", "joined_at"]
         connection.execute(insert(jobs).from_select(columns, chosen))
         total = connection.scalar(select(func.count()).where(jobs.c.regrade_id == number))
+        if not total and everything:
+            raise Refused("conflict", f"{quest_id} has no graded submissions to regrade.")
         if not total:
             raise Refused(
                 "conflict",

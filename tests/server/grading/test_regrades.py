@@ -52,6 +52,13 @@ def test_a_fixed_lesson_regrades_nobody(store, tmp_path):
     assert regrades.list_regrades(store, SCALE) == []
 
 
+def test_regrading_everything_with_no_work_does_not_ask_for_new_checks(store):
+    with pytest.raises(Refused, match="has no graded submissions") as refusal:
+        regrades.start_regrade(store, SCALE, everything=True)
+
+    assert not refusal.value.next_step
+
+
 def test_work_that_cannot_be_regraded_or_came_later_keeps_its_score(store, tmp_path):
     people = broken, later = students_in(store, 2)
     scored(store, broken, 80)
