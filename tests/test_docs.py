@@ -93,3 +93,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(path), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_each_event_in_the_servers_log_is_explained():
+    source = "".join(map(text_of, (ROOT / "server").rglob("*.py")))
+    events = set(re.findall(r'\blog\.(?:info|warning|error|exception)\(\s*"([^"]+)"', source))
+    explained = set(re.findall(r"`([^`\n]+)`", text_of(ROOT / "docs" / "operations.md")))
+
+    assert "graded" in events
+    assert events <= explained
