@@ -12,7 +12,7 @@ import click
 
 from dojo.cli import commands
 from dojo.cli.commands.options import lang_option
-from dojo.cli.commands.speaking import speak_in_help, speak_to_the_student
+from dojo.cli.commands.speaking import reworded, speak_in_help, speak_to_the_student
 from dojo.cli.screens.output import printable
 from dojo.grader import DojoError, GraderFault, _
 
@@ -82,6 +82,8 @@ def run() -> NoReturn:
     try:
         sys.exit(dojo.main(prog_name="dojo", standalone_mode=False))
     except click.ClickException as error:
+        if fault := reworded(error):
+            _stop(fault)
         error.show()
         sys.exit(COULD_NOT)
     except (click.Abort, KeyboardInterrupt):

@@ -86,7 +86,12 @@ if TYPE_CHECKING:
     from dojo.grader.report.page import is_report_page, report_page, source_lines, with_code
     from dojo.grader.report.score import without_secret_checks
     from dojo.grader.report.spreadsheet import BYTE_ORDER_MARK, csv_line
-    from dojo.grader.report.translating import Translator, translate_report, translator
+    from dojo.grader.report.translating import (
+        Translator,
+        translate_report,
+        translating_errors,
+        translator,
+    )
     from dojo.grader.sandbox.support import student_uid, unavailable_reason
 
 _NAMES = {
@@ -119,7 +124,7 @@ _NAMES = {
     "quest.source": "source_bytes source_text",
     "report.score": "without_secret_checks",
     "report.spreadsheet": "BYTE_ORDER_MARK csv_line",
-    "report.translating": "Translator translate_report translator",
+    "report.translating": "Translator translate_report translating_errors translator",
     "sandbox.support": "student_uid unavailable_reason",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -25,6 +25,15 @@ class StudentCommand(Summarised):
         super().__init__(*args, **options)
         lang_option(self)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_for_a_program = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError:
+            if not is_for_a_program:
+                speak_to_the_student()
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         # What a program reads is the same on every machine.
         if not ctx.params.get("as_json"):
@@ -49,6 +58,25 @@ def speak_in_help(ctx: click.Context) -> None:
     if hint and not hint.startswith((ENGLISH, "C", "POSIX")):
         with ctx.scope(cleanup=False):
             speak_to_the_student()
+
+
+def reworded(error: click.ClickException) -> DojoError | None:
+    """A mistyped command in the student's language. click's own words are English."""
+    if spoken.get() == ENGLISH or not isinstance(error, click.UsageError) or not error.ctx:
+        return None
+    match error:
+        case click.exceptions.NoArgsIsHelpError():
+            return None
+        case click.NoSuchOption(option_name=name, possibilities=near):
+            message = _("There is no option {name}.").format(name=name)
+            if near:
+                message += "\n" + _("Did you mean {near}?").format(near=near[0])
+        case click.MissingParameter(param=click.Parameter() as param):
+            message = _("The command needs {name}.").format(name=param.make_metavar(error.ctx))
+        case _:
+            message = error.format_message()
+    command = f"{error.ctx.command_path} --help"
+    return DojoError(message, _("See how to write the command: {command}").format(command=command))
 
 
 def say_what_is_lacking(*, again: bool = False) -> None:

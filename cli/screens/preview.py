@@ -4,11 +4,11 @@ from string import ascii_lowercase
 
 import click
 
-from dojo.cli.local.language import translator
+from dojo.cli.local.language import spoken_for, translator
 from dojo.cli.screens.audit import counted
 from dojo.cli.screens.layout import Lines, one_line, shown, wrap
 from dojo.cli.screens.report import next_step_lines, report_lines
-from dojo.grader import Files, Quest, Report, for_students, read_folder, translate_report
+from dojo.grader import Files, Quest, Report, for_students, read_folder, speaking, translate_report
 
 _DATA_LINES = 10
 _RUNNER = "_runner.py"
@@ -40,7 +40,8 @@ def gift_lines(quest: Quest, files: Files, lang: str) -> Lines:
 
 def verdict_lines(quest: Quest, report: Report, lang: str, answer: str) -> Lines:
     report = translate_report(report, translator(quest, lang))
-    lines = report_lines(report) + next_step_lines(report, quest.manifest.files)
+    with speaking(spoken_for(lang)):
+        lines = report_lines(report) + next_step_lines(report, quest.manifest.files)
     return _section(f"dojo test, on {answer}", lines)[:-1]
 
 

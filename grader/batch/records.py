@@ -9,9 +9,11 @@ from pathlib import Path
 from dojo.grader.batch.results import Graded, mistake_titles
 from dojo.grader.batch.submissions import results_name
 from dojo.grader.errors import DojoError
+from dojo.grader.language import ENGLISH, nearest_language, speaking
 from dojo.grader.quest.folder import Quest
 from dojo.grader.report.page import report_page
 from dojo.grader.report.spreadsheet import BYTE_ORDER_MARK, Cell, csv_line
+from dojo.grader.report.translating import Translator, translate_report, translator
 
 GRADES, REPORTS, FEEDBACK = "grades.csv", "reports.jsonl", "feedback"
 _UNFINISHED = ".unfinished"
@@ -49,8 +51,14 @@ def _is_taken(path: Path) -> bool:
 
 
 @contextmanager
-def recording(folder: Path, quest: Quest) -> Iterator[Callable[[Graded], None]]:
-    """A function that writes one result. The two tables get their names once they are whole."""
+def recording(
+    folder: Path, quest: Quest, lang: str = ENGLISH
+) -> Iterator[Callable[[Graded], None]]:
+    """A function that writes one result. The two tables get their names once they are whole.
+
+    Only the feedback pages are in `lang`.
+    """
+    translate = translator(quest, lang)
     categories = list(quest.manifest.categories)
     # A shared score can be forged, and whoever is handed the spreadsheet should know.
     mode = {"isolation": "shared"} if quest.manifest.isolation == "shared" else {}
@@ -61,7 +69,8 @@ def recording(folder: Path, quest: Quest) -> Iterator[Callable[[Graded], None]]:
     def record(result: Graded) -> None:
         nonlocal recorded
         recorded += 1
-        page = "" if result.fault else _write_page(folder, result)
+        with speaking(nearest_language(lang) or ENGLISH):
+            page = "" if result.fault else _write_page(folder, result, translate)
         grades.write(csv_line([*_cells(result, categories), page, *mode.values()]))
         reports.write(result.json_line)
 
@@ -106,9 +115,9 @@ def _cells(result: Graded, categories: list[str]) -> list[Cell]:
     ]
 
 
-def _write_page(folder: Path, result: Graded) -> str:
-    submission = result.submission
-    page = report_page(result.report, submission.files, submission.student, submission.note)
+def _write_page(folder: Path, result: Graded, translate: Translator) -> str:
+    submission, report = result.submission, translate_report(result.report, translate)
+    page = report_page(report, submission.files, submission.student, submission.note)
     owner = "_".join(filter(None, [submission.student[:50], submission.student_id[:20]]))
     stem = _DEVICE.sub("_", _NOT_IN_A_NAME.sub("_", owner)) or "_"
     for ending in _endings():

@@ -14,7 +14,13 @@ from dojo.grader.judge.client import Grader
 from dojo.grader.language import N_, _, ngettext, spoken
 from dojo.grader.quest.folder import EXAMPLE, Files, Quest
 from dojo.grader.report.model import Check, Report, Step
-from dojo.grader.report.translating import Translator, step_translator, translate_report, translator
+from dojo.grader.report.translating import (
+    Translator,
+    step_translator,
+    translate_report,
+    translating_errors,
+    translator,
+)
 from dojo.grader.standins.received import reply_of
 
 _CAP_HINT = N_("Look for a loop with no way out. If the run only needs more, raise that option.")
@@ -83,9 +89,12 @@ def run_example(
         "tokens": caps.tokens,
         "model": real.name if real else "",
     }
-    with Grader(
-        quest, hide=hide, background=background, once=True, example=example, listener=news.hear
-    ) as grader:
+    with (
+        translating_errors(translate),
+        Grader(
+            quest, hide=hide, background=background, once=True, example=example, listener=news.hear
+        ) as grader,
+    ):
         report = translate_report(grader.grade(files, seed=0), translate)
     failure = None if report.error else next(iter(report.failures), None)
     if failure and news.fault:
@@ -137,7 +146,8 @@ class _News:
             # The example's own words, and then a line about the model.
             about, newline, last = parts[0].rpartition("\n")
             last = self._translate.phrasebook.read(last).text
-            self.heading = self._translate(about) + newline + last
+            in_parts = self._translate(about) + newline + last
+            self.heading = self._translate.phrases.get(parts[0], in_parts)
             self._on_heading(self.heading)
         elif kind == "step":
             self.steps.append(self._translate_step(msgspec.json.decode(parts[0], type=Step)))

@@ -103,8 +103,8 @@ class ExampleSuite(Suite):
             )
         if self._model and "SCRIPT" not in vars(self._module):
             raise DojoError(
-                f"The example of {quest.id} uses no model.",
-                next_step="Leave out --base-url and --model: dojo run",
+                N_("The example of {name} uses no model.").format(name=quest.id),
+                next_step=N_("Leave out --base-url and --model: dojo run"),
             )
         heading = inspect.getdoc(self._module) or quest.manifest.summary
         if self._model:

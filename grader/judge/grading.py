@@ -218,7 +218,9 @@ def _select(outlines: list[Outline], only: str | None) -> list[Outline]:
     if not selected:
         categories = ", ".join(dict.fromkeys(outline.category for outline in outlines))
         raise DojoError(
-            f"No check has {only!r} in its title.",
-            next_step=f"Give -k some words from a check's title, or a category: {categories}",
+            N_("No check has {value!r} in its title.").format(value=only),
+            next_step=N_("Give -k some words from a check's title, or a category: {value}").format(
+                value=categories
+            ),
         )
     return selected

@@ -9,7 +9,7 @@ import contextlib
 import hashlib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from dojo.grader.errors import QuestFault
 from dojo.grader.language import ENGLISH
-from dojo.grader.quest.folder import Quest
+from dojo.grader.quest.folder import EXAMPLE, Quest
 from dojo.grader.quest.manifest import Choice, Manifest, Mistake, Question, line_of
 
 _STAMP = re.compile(r"\A<!--\s*english:\s*(\w+)\s*-->\n*")
@@ -244,8 +244,17 @@ def _texts(source: Manifest | _Translation) -> dict[tuple[str, str], str]:
 
 
 def check_trees(quest: Quest, folder: str) -> list[ast.Module]:
+    return _trees(sorted((quest.path / folder).rglob("*.py")))
+
+
+def example_trees(quest: Quest) -> list[ast.Module]:
+    """That of the example, if there is one."""
+    return _trees(quest.path.glob(EXAMPLE))
+
+
+def _trees(paths: Iterable[Path]) -> list[ast.Module]:
     trees = []
-    for path in sorted((quest.path / folder).rglob("*.py")):
+    for path in paths:
         # Grading reports a check that can't be read.
         with contextlib.suppress(SyntaxError, ValueError):
             trees.append(ast.parse(path.read_bytes()))

@@ -10,10 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from dojo.grader.quest.translations import Phrases
+from dojo.grader.standins.showing import ABSENT
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # What fills one of these may be the student's own, so it is never looked up.
 _VALUES = ("value", "name", "file")
+# At the start of a phrase, these would otherwise swallow the words before the number.
+_NUMBERS = ("count", "number")
 _MAY_HAVE_LINES = ("error", "message")
 _MOST_LOOKUPS, _MOST_STARTS = 100, 3
 # A shorter phrase, such as "expected {value}", also fits sentences that have nothing to do with it.
@@ -42,6 +45,7 @@ class _Phrase(NamedTuple):
 class Phrasebook:
     def __init__(self, phrases: Phrases) -> None:
         self.whole = phrases
+        self._longest = max(map(len, phrases), default=0)
         self.patterns = [
             _Phrase(parts[::2], parts[1::2], len("".join(parts[::2])), text)
             for english, translation in phrases.items()
@@ -57,6 +61,19 @@ class Phrasebook:
         if has_data and reading.unknown and (other := _Reader(self, data=text).look_up(text)):
             return Reading(other.text, other.known)
         return reading
+
+    def value(self, text: str) -> str:
+        """A value has no words of dojo's but one: the mark of an item that it lacks."""
+        if ABSENT not in text or (place := next(_outside_quotes(text, ABSENT, 0), -1)) < 0:
+            return text
+        return text[:place] + self.whole.get(ABSENT, ABSENT) + text[place + len(ABSENT) :]
+
+    def split_at_ending(self, text: str, literal: str) -> list[str] | None:
+        """What stands before the literal, and the longest phrase that can follow it to the end."""
+        place = text.find(literal, max(len(text) - self._longest - len(literal), 0))
+        while place >= 0 and text[place + len(literal) :] not in self.whole:
+            place = text.find(literal, place + 1)
+        return [text[:place], text[place + len(literal) :]] if place >= 0 else None
 
 
 class _Reader:
@@ -78,7 +95,8 @@ class _Reader:
                 break
             readings += [self.read(text[:end]), Reading(text[end])]
             text = text[end + 1 :]
-        return _joined([*readings, Reading(text, 0, (text,) if _is_prose(text) else ())])
+        unknown = (text,) if _is_prose(text) else ()
+        return _joined([*readings, Reading(self._book.value(text), 0, unknown)])
 
     def look_up(self, text: str, is_error: bool = False) -> Reading | None:
         if text in self._book.whole and not is_error:
@@ -101,19 +119,34 @@ class _Reader:
             readings = [
                 reading
                 for phrase in fitting
-                for values in _ways_to_fill(phrase, text, strict)
+                for found in _ways_to_fill(phrase, text, strict)
+                for values in self._with_a_longer_value(phrase, found)
                 if (reading := self._filled(phrase, values, has_data=text == self._data))
             ]
             if readings:
                 return max(readings, key=lambda reading: reading.known)
         return None
 
+    def _with_a_longer_value(self, phrase: _Phrase, values: list[str]) -> Iterator[list[str]]:
+        """In "for {name} {why}.", the name may itself have spaces."""
+        yield values
+        if _ends_with_a_value_and_words(phrase):
+            literal = phrase.literals[-2]
+            pair = self._book.split_at_ending(literal.join(values[-2:]), literal)
+            if pair and pair != values[-2:]:
+                yield [*values[:-2], *pair]
+
     def _filled(self, phrase: _Phrase, values: list[str], has_data: bool) -> Reading | None:
         first = phrase.literals[0]
         is_a_link = phrase.size <= len(" or ") and not first and not phrase.literals[-1]
         if is_a_link and " " in _QUOTED.sub("_", values[0]):
             return None
-        parts, is_doubtful = {}, phrase.size < _DISTINCTIVE and not (has_data and first)
+        if not first and _kind(phrase.names[0]) in _NUMBERS and " " in values[0]:
+            return None
+        size = phrase.size
+        if _ends_with_a_value_and_words(phrase) and values[-1] in self._book.whole:
+            size += len(values[-1])
+        parts, is_doubtful = {}, size < _DISTINCTIVE and not (has_data and first)
         for name, value, before in zip(phrase.names, values, phrase.literals, strict=False):
             if _kind(name) == "error":
                 parts[name] = self.look_up(value, is_error=True) or Reading(value)
@@ -122,7 +155,7 @@ class _Reader:
             elif is_doubtful and not before.endswith('"') and _is_prose(value):
                 return None
             else:
-                parts[name] = Reading(value)
+                parts[name] = Reading(self._book.value(value))
         inner = _joined(list(parts.values()))
         if is_doubtful and inner.unknown:
             return None
@@ -133,6 +166,13 @@ class _Reader:
 def is_kept(name: str, before: str) -> bool:
     """Whether a placeholder holds a value, and not more words. `before` is the text before it."""
     return _kind(name) in (*_VALUES, "error") or before.endswith(('"', "`", "="))
+
+
+def _ends_with_a_value_and_words(phrase: _Phrase) -> bool:
+    if len(phrase.names) < 2 or not phrase.literals[0] or not phrase.literals[-2]:
+        return False
+    value, words = map(is_kept, phrase.names[-2:], phrase.literals[-3:-1])
+    return value and not words
 
 
 def _kind(name: str) -> str:

@@ -58,7 +58,7 @@ class Entry:
         self.error_id = id(error)
         self._outcome = (
             N_("was stopped")
-            if isinstance(error, Stopped)
+            if isinstance(error, Stopped | CheckFailed)
             else N_("raised {value}").format(value=show(error))
         )
 

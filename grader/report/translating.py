@@ -1,11 +1,13 @@
 """A report in the reader's language. It is stored in English, and translated when shown."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 
 from msgspec.structs import replace
 
+from dojo.grader.errors import DojoError
 from dojo.grader.language import ENGLISH, catalog_entries, nearest_language
 from dojo.grader.quest.folder import Quest
 from dojo.grader.quest.translations import CATEGORY, Phrases, language_tag, read_phrases
@@ -62,6 +64,18 @@ def translate_report(report: Report, translate: Translator) -> Report:
     )
 
 
+@contextmanager
+def translating_errors(translate: Translator) -> Iterator[None]:
+    """The judge has no language, so what it refuses comes back in English."""
+    try:
+        yield
+    except DojoError as error:
+        if type(error) is not DojoError:
+            raise
+        read = translate.phrasebook.read
+        raise DojoError(read(error.message).text, read(error.next_step).text) from None
+
+
 def step_translator(translate: Translator) -> Callable[[Step], Step]:
     """For the steps of a live run, in order. What the student's code prints is its own."""
     label = ""
@@ -71,7 +85,7 @@ def step_translator(translate: Translator) -> Callable[[Step], Step]:
         label = step.label or label
         if label == PRINTED and not step.outcome:
             return replace(step, label=translate(step.label))
-        return _step(step, translate.phrasebook.read) if translate.phrases else step
+        return _step(step, translate, translate.phrasebook.read) if translate.phrases else step
 
     return translated
 
@@ -105,7 +119,7 @@ def _check(check: Check, translate: Translator, read: _Read) -> Check:
         output=_output(check.output, translate),
         hint=translate(check.hint),
         mistake_title=translate(check.mistake_title),
-        trace=[_step(step, read) for step in check.trace],
+        trace=[_step(step, translate, read) for step in check.trace],
     )
 
 
@@ -121,13 +135,16 @@ def _title(title: str, translate: Translator) -> str:
     return translate(title)
 
 
-def _step(step: Step, read: _Read) -> Step:
+def _step(step: Step, translate: Translator, read: _Read) -> Step:
     call, span = step.call, step.span
     if code := _CALL.fullmatch(call):
         # A stand-in may be named in words, as in: the model(messages=[])
         name = read(code[1]).text if " " in code[1] else code[1]
         call, shift = name + code[2], len(name) - len(code[1])
-        span = span and (span[0] + shift, span[1] + shift)
+        if span:
+            start, end = span[0] + shift, span[1] + shift
+            marked = translate.phrasebook.value(call[start:end])
+            call, span = call[:start] + marked + call[end:], (start, start + len(marked))
     elif not span and not call.isidentifier():
         call = read(call, has_data=True).text
     return replace(

@@ -7,6 +7,7 @@ from typing import Any
 from unicodedata import normalize
 
 from dojo.grader.boundary.mirrors import Mirror
+from dojo.grader.language import N_
 
 WIDTH = 60
 # How far `contrast` reads to find the first difference.
@@ -64,9 +65,12 @@ def _path_to_difference(first: Any, second: Any) -> tuple[str, str, tuple[Any, A
     return opening, closing, (first, second)
 
 
+ABSENT = N_("<nothing>")
+
+
 class _Absent:
     def __repr__(self) -> str:
-        return "<nothing>"
+        return ABSENT
 
 
 _NO = _Absent()

@@ -21,12 +21,14 @@ def command(name: str, answer: Path | None, seed: int | None) -> None:
 
     Example: dojo author preview my-quest --answer my-quest/mistakes/too-long.diff
     """
+    from dojo.cli.commands.speaking import say_what_is_lacking
     from dojo.cli.local.settings import resolve_quest
     from dojo.cli.screens.layout import show
     from dojo.cli.screens.preview import gift_lines, verdict_lines
     from dojo.grader import grade, new_seed, student_files
 
     quest, lang = resolve_quest(name), language()
+    say_what_is_lacking(again=True)
     files = student_files(quest, lang)
     if answer is None:
         show(gift_lines(quest, files, lang))

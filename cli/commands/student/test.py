@@ -73,9 +73,10 @@ def command(
     translate = translator(quest, lang)
     selector = in_english(only, quest, lang) if only else None
 
-    from dojo.grader import grade, new_seed
+    from dojo.grader import ENGLISH, grade, new_seed, translating_errors
 
-    english = grade(quest, files, new_seed() if seed is None else seed, selector)
+    with translating_errors(translator(quest, ENGLISH) if as_json else translate):
+        english = grade(quest, files, new_seed() if seed is None else seed, selector)
     remember(english)
     report = translate_report(english, translate)
     if as_json:

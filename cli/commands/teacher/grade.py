@@ -6,9 +6,16 @@ from pathlib import Path
 
 import click
 
-from dojo.cli.commands.options import complete_quest, json_option, language, seed_option
+from dojo.cli.commands.options import (
+    LANG,
+    complete_quest,
+    json_option,
+    lang_option,
+    language,
+    seed_option,
+)
 from dojo.cli.commands.submissions import check_submissions, zip_encoding_option
-from dojo.grader import DojoError
+from dojo.grader import ENGLISH, DojoError
 
 
 @click.command()
@@ -30,6 +37,7 @@ from dojo.grader import DojoError
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N cores.")
 @zip_encoding_option
+@lang_option
 @click.option(
     "--unconfined",
     is_flag=True,
@@ -50,7 +58,8 @@ def command(
 
     PATH holds a .py file, a notebook or a folder for each student, or is the zip of all
     submissions from Canvas or Moodle. The results go to a new folder: grades.csv, reports.jsonl
-    and a feedback page for each student. --json prints a report a line.
+    and a feedback page for each student. --lang translates those pages. --json prints a report a
+    line.
 
     Example: dojo grade 63 submissions.zip
     """
@@ -71,14 +80,14 @@ def command(
     check_submissions(path, zip_encoding, "grade")
     _require_confinement(unconfined)
     seed = new_seed() if seed is None else seed
-    summary = Summary()
+    lang, summary = _language_of_pages(), Summary()
     _stop_in_order_on_signals()
     with open_submissions(path, quest, zip_encoding) as submissions:
         folder = make_folder(out, quest)
         cores = min(len(usable_cores()), len(submissions), jobs or sys.maxsize)
         hide = [path.resolve(), folder.resolve()]
         with (
-            recording(folder, quest) as record,
+            recording(folder, quest, lang) as record,
             progress_bar(len(submissions), as_json) as advance,
             closing(grade_all(quest, submissions, seed, cores, hide, advance)) as results,
         ):
@@ -99,6 +108,18 @@ def command(
             f"A fault in dojo or in the quest left {summary.faults} without a score.",
             next_step=f"The others are graded. The reasons are in the error column in {folder}",
         )
+
+
+def _language_of_pages() -> str:
+    """The teacher's own setting says nothing of what the class reads."""
+    from dojo.grader import LANGUAGES, nearest_language
+
+    if LANG not in click.get_current_context().meta:
+        return ENGLISH
+    if not nearest_language(lang := language()):
+        lack = f"dojo is not translated into {lang!a}, so the pages have its words in English."
+        click.echo(f"{lack} It has {', '.join(LANGUAGES)}.", err=True)
+    return lang
 
 
 def _grade_for_gradescope(

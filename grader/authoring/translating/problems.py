@@ -14,6 +14,7 @@ from dojo.grader.quest.translations import (
     TranslationFile,
     check_trees,
     english_titles,
+    example_trees,
     translation_files,
 )
 from dojo.grader.report.model import Report
@@ -28,6 +29,7 @@ _MOST_LEFT_OVER = 10
 def lacking(quest: Quest, checks: Phrases) -> list[str]:
     """The keys that a whole `[checks]` table has, and this one does not."""
     wanted = [*_categories(quest), *english_titles(quest), *_hints(quest), *messages_of(quest)]
+    wanted += _example_words(quest)
     known = set(map(shape, checks))
     return [english for english in dict.fromkeys(wanted) if shape(english) not in known]
 
@@ -81,8 +83,21 @@ def _hints(quest: Quest) -> list[str]:
     ]
 
 
+def _example_words(quest: Quest) -> list[str]:
+    """Its docstring is the heading of `dojo run`. It may also fail, as a check does."""
+    trees = example_trees(quest)
+    failures = [
+        text
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "fail" and node.args
+        if isinstance(text := getattr(node.args[0], "value", None), str)
+    ]
+    return [*filter(None, map(ast.get_docstring, trees)), *failures]
+
+
 def _stale(quest: Quest, file: TranslationFile) -> Iterator[Problem]:
-    strings = strings_of(quest) | set(_categories(quest))
+    strings = strings_of(quest) | {*_categories(quest), *map(shape, _example_words(quest))}
     strings |= {" ".join(string.split()) for string in strings}
     for english in file.checks:
         # A title is only the start of a docstring, and a translator may split a message.

@@ -32,6 +32,7 @@ def test_messages_are_followed_through_helpers_and_data_is_left_out():
     [
         ("hidden/play.py", "too soon", "early", ["No check says", "no translation of 'returned e"]),
         ("hidden/test_4_result.py", "as an int", "now", ["No check says", "no translation of"]),
+        ("example.py", "improves a", "mends a", ["No check says", "of 'Your loop mends"]),
         ("quest.th.toml", '"returned too soon" = .*', "", ["no translation of 'returned too"]),
         ("quest.th.toml", '("returned too soon" =) .*', r'\1 ""', ["is empty"]),
         ("quest.th.toml", "{rounds} รอบ", "{n} รอบ", ["the same placeholders"]),

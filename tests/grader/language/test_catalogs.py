@@ -16,7 +16,8 @@ each_catalog = pytest.mark.parametrize(
 
 # Placeholders of both styles, code in backticks, markup, options, and the start of a command.
 KEPT = re.compile(
-    r"\{\{|\}\}|\{[^{}]*\}|%\(\w+\)[\d.]*[a-z]|%%|`[^`]+`|</?[a-z][^<>]*>|(?<![\w-])--[a-z][a-z-]*",
+    r"\{\{|\}\}|\{[^{}]*\}|%\(\w+\)[\d.]*[a-z]|%%|`[^`]+`|</?(?!nothing>)[a-z][^<>]*>"
+    r"|(?<![\w-])--[a-z][a-z-]*",
     re.ASCII,
 )
 COMMAND = re.compile(r": (dojo [a-z]+[^,.\n]*)$")

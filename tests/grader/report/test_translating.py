@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import QUEST_63
+from support import QUEST_63, QUESTS
 
 from dojo.grader import COMMON_MISTAKES, Step, grade, load_quest, translate_report, translator
 from dojo.grader.report.phrasebook import Phrasebook
@@ -59,6 +59,33 @@ def test_a_span_moves_with_a_translated_name(report):
     assert (step.call, step.call[slice(*step.span)]) == ('模型("hi")', '"hi"')
 
 
+def test_a_span_covers_a_translated_mark(report):
+    report = translate_report(report, CHINESE)
+    report.checks[0].trace = [Step("f([<nothing>], 1)", span=(2, 13))]
+
+    step = translate_report(report, CHINESE).checks[0].trace[0]
+
+    assert (step.call, step.call[slice(*step.span)]) == ("f([<无>], 1)", "[<无>]")
+
+
+@pytest.mark.parametrize("name", ["News", " Music ", "News and Politics", ""])
+def test_a_name_before_more_words_may_have_spaces(name):
+    book = translator(load_quest(QUESTS / "quest-69-trending-trap"), "zh-Hant").phrasebook
+
+    reading = book.read(f'Your "videos" for {name} is the mean.')
+
+    assert reading.text == f'你為 {name} 算出的 "videos" 是平均數。'
+
+
+def test_a_check_that_fails_inside_the_students_call_is_not_shown_as_their_exception():
+    quest = load_quest(QUESTS / "quest-66-context-window")
+    source = b"def fit(messages, budget, count, summarise):\n    return count('text')\n"
+
+    lead = grade(quest, {"problem.py": source}, 1).failures[0]
+
+    assert (lead.mistake, lead.trace[-1].outcome) == ("count-misused", "was stopped")
+
+
 @pytest.mark.parametrize("lang", ["th", "th_TH.UTF-8", "zh-Hans", "zh_TW"])
 def test_the_common_mistakes_are_translated(lang):
     translate = translator(QUEST, lang)
@@ -94,6 +121,12 @@ def test_the_common_mistakes_are_translated(lang):
             "problem.py 第 2 行：缩进混用了 Tab 和空格。",
         ),
         ('returned {"a": 1, "b": 2}', '返回 {"a": 1, "b": 2}'),
+        ("m also gets 9 earlier messages", "m 还收到 之前的 9 条消息"),
+        ("keep the 9 earlier messages", "keep the 9 earlier messages"),
+        (
+            '"result" is ["<nothing>", "ab..., but it should be [..., <nothing>].',
+            '"result" 是 ["<nothing>", "ab...，但应该是 [..., <无>]。',
+        ),
         ("turn 2", "第 2 回合"),
         ("expected something that has no entry", "expected something that has no entry"),
         ("It was close, but no entry has this.", "It was close, but no entry has this."),

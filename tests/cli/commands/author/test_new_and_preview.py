@@ -1,4 +1,5 @@
 import pytest
+from support import QUEST_63
 
 from dojo.grader.authoring.creating import new_quest
 from dojo.grader.quest.folder import load_quest
@@ -56,3 +57,11 @@ def test_a_preview_shows_the_report_that_a_mistake_gets(dojo):
 
     assert result.returncode == 0
     assert "Mistake: The dots are not counted" in result.stdout
+
+
+def test_a_preview_has_dojos_own_words_in_the_language_too(dojo):
+    answer = QUEST_63 / "mistakes" / "no-guard.diff"
+
+    shown = dojo("author", "preview", QUEST_63, "--lang", "th", "--answer", answer).stdout
+
+    assert "คำใบ้: " in shown and "Hint" not in shown and "checks pass" not in shown

@@ -47,3 +47,21 @@ def test_the_class_refuses_in_the_students_language(dojo, server):
     result = dojo("login", "WRONG", "--server", server.url, "--lang", "zh-Hans")
 
     assert "这个班级没有这个登录码。" in result.stderr
+
+
+def test_the_example_and_a_mistyped_command_are_in_the_students_language(dojo):
+    dojo("config", "lang", "zh-Hant")
+    download(dojo)
+
+    mistyped = dojo("test", "--htm")
+
+    assert "你的迴圈改進一句標語" in dojo("run").stdout
+    assert "沒有任何檢查的標題含有 'zzz'。" in dojo("test", "-k", "zzz").stderr
+    assert mistyped.returncode == 2
+    assert mistyped.stderr.splitlines() == [
+        "沒有 --htm 這個選項。",
+        "你是指 --html 嗎？",
+        "查看指令的寫法：dojo test --help",
+    ]
+    assert "這個指令需要 " in dojo("login").stderr
+    assert "No such option" in dojo("test", "--json", "--htm").stderr

@@ -257,3 +257,13 @@ def test_a_stopped_run_leaves_its_results_no_process_and_no_table_that_looks_who
     assert not (dojo.cwd / "out/grades.csv").exists()
     assert "\na.py,a," in (dojo.cwd / "out/grades.csv.unfinished").read_text(encoding="utf-8")
     assert "a.py" in reports((dojo.cwd / "out/reports.jsonl.unfinished").read_text())
+
+
+def test_lang_translates_the_feedback_pages_and_not_the_tables(dojo):
+    write_files(dojo.cwd / "class", {"kim.py": WRONG})
+
+    dojo("grade", "63", "class", "--out", "out", "--lang", "zh-TW")
+
+    page = (dojo.cwd / "out/feedback/kim.html").read_text(encoding="utf-8")
+    assert '<html lang="zh-Hant">' in page and "需要修改的地方" in page and "第 2 輪" in page
+    assert (dojo.cwd / "out/grades.csv").read_text(encoding="utf-8-sig").isascii()
