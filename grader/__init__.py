@@ -67,6 +67,7 @@ if TYPE_CHECKING:
         is_helper_name,
         may_be_helper,
     )
+    from dojo.grader.quest.keys import find_key
     from dojo.grader.quest.manifest import Choice, Question
     from dojo.grader.quest.notebook.reading import MAX_NOTEBOOK_BYTES, read_notebook
     from dojo.grader.quest.order import in_track_order
@@ -110,6 +111,7 @@ _NAMES = {
     "starter_in",
     "quest.helpers": "MAX_HELPER_PATH_BYTES MAX_HELPERS MAX_WORK_BYTES NEVER_A_HELPER gather "
     "is_helper_name may_be_helper",
+    "quest.keys": "find_key",
     "quest.manifest": "Choice Question",
     "quest.notebook.reading": "MAX_NOTEBOOK_BYTES read_notebook",
     "quest.order": "in_track_order",

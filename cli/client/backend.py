@@ -13,6 +13,7 @@ from dojo.cli.client.connection import Client, Unreachable
 from dojo.cli.client.delivery import Delivery
 from dojo.cli.client.differences import explain_difference
 from dojo.cli.client.entries import Entry, as_records
+from dojo.cli.client.keys import refuse_keys
 from dojo.cli.client.login import Login
 from dojo.cli.client.offers import Offer, offers_of
 from dojo.cli.client.outbox import Outbox
@@ -75,6 +76,7 @@ class ClassBackend:
     def submit(
         self, quest: Quest, files: Files, report: Report, tell: Callable[[str], None] | None = None
     ) -> Outcome:
+        refuse_keys(quest, files)
         tell = tell or (lambda news: None)
         student, course = self._login.student, self._login.course
         tell(_("Submitting as {student} to {course}.").format(student=student, course=course.name))

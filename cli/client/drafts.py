@@ -5,6 +5,7 @@ from urllib.parse import quote
 import msgspec
 
 from dojo.cli.client.connection import Client, Rejected
+from dojo.cli.client.keys import refuse_keys
 from dojo.cli.client.login import Login
 from dojo.cli.local.workspace import Workspace
 from dojo.grader import DojoError, Files, _, may_be_helper
@@ -67,5 +68,7 @@ class Drafts:
         # fetched and then deleted.
         root, fetched = self._workspace.root, self.files_for_folder(old)
         stay = {n: old.files[n] for n in old.files if n not in fetched or (root / n).exists()}
-        body = {"files": {**stay, **self._workspace.files()}, "revision": old.revision}
+        files = self._workspace.files()
+        refuse_keys(self._workspace.quest, files)
+        body = {"files": {**stay, **files}, "revision": old.revision}
         self._workspace.note_draft(self._client.call("PUT", self._path, Draft, body).revision)

@@ -4,6 +4,5 @@ project       puts the files together
 porting       example.py, without dojo's names and without its script
 visible       visible.py, as the project's tests
 requirements  the packages that the project needs
-keys          refuses work that holds a key
 sample        a run on the scripted model, as text
 """

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import tomli_w
 from packaging.requirements import Requirement
 
-from dojo.grader.example.exporting.keys import refuse_keys
+from dojo.grader.errors import DojoError
 from dojo.grader.example.exporting.porting import package_choices, ported_example
 from dojo.grader.example.exporting.requirements import in_use, requirements
 from dojo.grader.example.exporting.sample import sample_trace
@@ -18,6 +18,7 @@ from dojo.grader.example.exporting.visible import project_tests
 from dojo.grader.language import _
 from dojo.grader.quest.folder import EXAMPLE, Files, Quest
 from dojo.grader.quest.imported import imported_modules
+from dojo.grader.quest.keys import find_key
 from dojo.grader.quest.source import source_text
 from dojo.grader.sandbox.model_address import ANTHROPIC_KEY, ENVIRONMENT, OPENAI_KEY
 from dojo.templates import FOLDER, render
@@ -36,7 +37,7 @@ class Project(NamedTuple):
 
 def make_project(quest: Quest, work: Files) -> Project:
     """Only the work, the data, the visible checks and the example go in."""
-    refuse_keys(quest, work)
+    _refuse_keys(quest, work)
     manifest, app = quest.manifest, {**quest.data, **work}
     trace, problem = sample_trace(quest, work) if (quest.path / EXAMPLE).is_file() else ("", "")
     example = ported_example(quest)
@@ -178,3 +179,18 @@ def _pyproject(values: dict[str, Any], needs: list[str], test_needs: list[str]) 
             "tool": {"setuptools": setuptools, "pytest": pytest},
         }
     )
+
+
+def _refuse_keys(quest: Quest, work: Files) -> None:
+    """A project is made to be published."""
+    if place := find_key(quest, work):
+        raise DojoError(
+            _(
+                "Nothing was exported: in the work that passed, line {line} of {name} "
+                "seems to hold a key."
+            ).format(line=place.line, name=place.name),
+            next_step=_(
+                "Take it out, and read it from os.environ if you need it. Then run dojo "
+                "submit, and export again."
+            ),
+        )

@@ -1,7 +1,7 @@
 import base64
 
 from classes import ADDS, SCALE, Caller
-from student_support import submit
+from student_support import stored, submit
 
 DRAFT = f"/api/v1/quests/{SCALE}/draft"
 
@@ -46,3 +46,14 @@ def test_work_moves_both_ways_and_neither_side_is_lost(dojo, server, invitation,
     submit(dojo, ADDS)
     assert "dojo restore --draft" in dojo("restore").stdout
     assert (problem.read_bytes(), shown()) == (ADDS, {"problem.py": b"# both\n"})
+
+
+def test_work_with_an_api_key_stays_on_this_computer(dojo, server, invitation, folder):
+    (folder / "config.py").write_text(f"\nKEY = 'sk-proj-{'a1B2' * 12}'\n")
+
+    for refused in (submit(dojo, b"import config\n" + ADDS), dojo("restore", "--send")):
+        assert refused.returncode == 2 and "line 2 of config.py" in refused.stderr
+
+    (folder / "config.py").write_text("MADE_UP = 'sk-1234567890abcdefghijkl'\n")
+    dojo("submit")
+    assert len(stored(server, invitation)) == 1
