@@ -2,6 +2,8 @@
 
 import ipaddress
 import json
+import os
+import re
 import threading
 import time
 from collections.abc import Mapping
@@ -20,6 +22,15 @@ from dojo.grader.standins.received import reply_of
 KEY_VARIABLE = "OPENAI_API_KEY"
 # A shorter one is a word for a server that needs no key, such as "ollama", and a reply may use it.
 _SHORTEST_KEY = 12
+# The domain of each provider whose keys can be told by their look.
+_ISSUERS = {
+    "openai.com": r"sk-(proj|svcacct|admin)-|sk-\w*T3BlbkFJ",
+    "anthropic.com": "sk-ant-",
+    "openrouter.ai": "sk-or-",
+    "groq.com": "gsk_",
+    "x.ai": "xai-",
+    "googleapis.com": "AIza",
+}
 _CONNECT_SECONDS = 10
 _LONGEST_QUOTE = 300
 _MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError)
@@ -32,7 +43,7 @@ class Endpoint:
         self._model = model
         self._key = key = key.strip()
         local = _is_local(base_url)
-        self._withheld = bool(key) and not local and urlsplit(base_url).scheme != "https"
+        self._withheld = _reason_to_withhold(key, base_url) if key and not local else None
         if not (key.isascii() and key.isprintable()):
             raise DojoError(
                 _("{key_variable} has a character in it that no key has.").format(
@@ -167,8 +178,7 @@ class Endpoint:
             step = _(
                 "Set the environment variable {key_variable} to a key for this endpoint."
             ).format(key_variable=KEY_VARIABLE)
-            if self._withheld:
-                step = _("Use an https:// address. dojo sends no key across a network unencrypted.")
+            step = self._withheld or step
         elif status == 402 or code == "insufficient_quota":
             problem, step = (
                 _("{url} says that your quota is used up."),
@@ -196,6 +206,23 @@ class Endpoint:
     def _quote(self, said: object) -> str:
         text = str(said).replace(self._key, "[your key]") if self._key else str(said)
         return " ".join(text.split())[:_LONGEST_QUOTE]
+
+
+def _reason_to_withhold(key: str, url: str) -> str | None:
+    """A key that was set for one provider is still set when its owner tries another."""
+    parts = urlsplit(url)
+    if parts.scheme != "https":
+        return _("Use an https:// address. dojo sends no key across a network unencrypted.")
+    issuer = next((domain for domain, look in _ISSUERS.items() if re.match(look, key)), None)
+    is_chosen = f"{os.environ.get('OPENAI_BASE_URL', '').strip()}/".startswith(
+        f"https://{parts.netloc}/"
+    )
+    if not issuer or is_chosen or f".{parts.hostname}".endswith(f".{issuer}"):
+        return None
+    return _(
+        "Your key is for {issuer}, so dojo did not send it. Set {key_variable} to a key for this "
+        "endpoint. To send it anyway, set OPENAI_BASE_URL to this address."
+    ).format(issuer=issuer, key_variable=KEY_VARIABLE)
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float:

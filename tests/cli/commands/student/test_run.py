@@ -357,14 +357,20 @@ def test_a_reply_that_bends_the_format_is_read():
 
 
 @pytest.mark.parametrize(
-    ("url", "sent"),
+    ("url", "key", "is_sent"),
     [
-        ("https://models.example/v1", KEY),
-        ("http://localhost:8000/v1", KEY),
-        ("http://models.example/v1", "none"),
+        ("https://models.example/v1", KEY, True),
+        ("http://localhost:8000/v1", KEY, True),
+        ("http://models.example/v1", KEY, False),
+        ("https://eu.api.openai.com/v1", "sk-proj-4f9a1c77e0b3", True),
+        ("https://gateway.example/v1", "sk-proj-4f9a1c77e0b3", True),
+        ("https://models.example/v1", "sk-proj-4f9a1c77e0b3", False),
+        ("https://openai.com.example/v1", "sk-4f9aT3BlbkFJ77e0b3", False),
+        ("https://api.openai.com/v1", "sk-ant-4f9a1c77e0b3", False),
     ],
 )
-def test_a_key_never_crosses_a_network_unencrypted(monkeypatch, url, sent):
+def test_a_key_goes_only_encrypted_and_to_no_other_provider(monkeypatch, url, key, is_sent):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://gateway.example/v1/")
     keys = []
 
     class Client:
@@ -373,9 +379,9 @@ def test_a_key_never_crosses_a_network_unencrypted(monkeypatch, url, sent):
             self.chat = self.completions = self
 
     monkeypatch.setattr("openai.OpenAI", Client)
-    Endpoint(url, "tiny", KEY)
+    Endpoint(url, "tiny", key)
 
-    assert keys == [sent]
+    assert keys == [key if is_sent else "none"]
 
 
 @pytest.mark.parametrize(
