@@ -9,6 +9,7 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from dojo.server.errors import Refused
+from dojo.server.people import sections
 from dojo.server.people.codes import NewCode, code_for
 from dojo.server.people.editing import NOT_SHARED, changes_between
 from dojo.server.people.matching import Candidate, identity, match
@@ -85,6 +86,7 @@ class Admission:
         mentioned = {one.student.id for question in self.questions for one in question.candidates}
         mentioned |= self._each_student_once()
         self._keep_identities_apart()
+        self._renamed = self._renamed_sections()
         self.added = [one for one in self._outcomes if not one.student]
         self.changed = [one for one in self._outcomes if one.changes]
         self.unchanged = [one for one in self._outcomes if one.student and not one.changes]
@@ -119,6 +121,8 @@ class Admission:
         free_addresses(connection, self._scope, {one.details["email"] for one in self._outcomes})
         newcomers = zip(self.added, self.codes, strict=True)
         enrol(connection, self._scope, [(one.details, new.code) for one, new in newcomers])
+        for old, new in self._renamed.items():
+            sections.carry_over(connection, self._scope, old, new)
 
     def _decide(self, row: RosterRow, candidates: list[Candidate], answers: Answers) -> None:
         answer = answers.get(row.key, answers.get(ALL))
@@ -135,6 +139,17 @@ class Admission:
             self._outcomes.append(Outcome(student, _updated(student, row)))
         else:
             self.questions.append(Question(row, candidates))
+
+    def _renamed_sections(self) -> dict[str, str]:
+        """Those that have something to keep. The first student of each gets a note that says so."""
+        present = [one for one in self._outcomes if not (one.student and one.student.dropped)]
+        moves = [(getattr(one.student, "section", ""), one.details["section"]) for one in present]
+        found = sections.renames((one.section for one in self._known if not one.dropped), moves)
+        kept = {old: found[old] for old in sorted(found.keys() & sections.with_terms(self._scope))}
+        for old, new in kept.items():
+            note = f"Section {old} keeps its deadlines and assistants under its new name."
+            present[moves.index((old, new))].notes.append(note)
+        return kept
 
     def _each_student_once(self) -> set[int]:
         seen: dict[int, Outcome] = {}

@@ -3,11 +3,12 @@ import shutil
 from contextlib import closing
 
 import pytest
-from classes import enrol, open_database, sign_in
+from classes import SCALE, enrol, open_database, sign_in
 from support import ROOT
 
+from dojo.server.courses.quests import get_quest, update_quest
 from dojo.server.errors import Refused
-from dojo.server.people import accounts, students
+from dojo.server.people import accounts, staff, students
 from dojo.server.people.admission import Admission
 from dojo.server.people.editing import edit_student
 from dojo.server.people.matching import match
@@ -187,3 +188,30 @@ def test_no_code_of_an_older_class_counts_as_unused(tmp_path):
 
         assert students.count_students(scope) > 1
         assert [one.name for one in accounts.UnusedReissue(scope).codes] == [new.name]
+
+
+@pytest.mark.parametrize(
+    ("sections", "with_its_terms"),
+    [
+        ("CCCBB", ["C"]),
+        ("CC-BB", ["A", "C"]),  # one who is not in the file stays behind
+        ("C--BB", ["A"]),
+        ("CCABB", ["A"]),
+        ("CCCCC", ["A"]),
+        ("BBBBB", ["A"]),
+    ],
+)
+def test_a_renamed_section_keeps_its_deadline_and_assistant(store, sections, with_its_terms):
+    def roster(sections):
+        rows = (f"Pupil {n},p{n}@x.edu,{one}\n" for n, one in enumerate(sections) if one != "-")
+        return "name,email,section\n" + "".join(rows)
+
+    admit(store, roster("AAABB"))
+    update_quest(store, SCALE, deadline=2e9, section_deadlines={"A": 3e9})
+    assistant = staff.add_staff(store, "Sample Assistant", "", "assistant", ["A"])
+
+    done = admit(store, roster(sections))
+
+    assert get_quest(store, SCALE).section_deadlines == dict.fromkeys(with_its_terms, 3e9)
+    assert staff.get_staff(store, assistant.id).sections == with_its_terms
+    assert ("new name" in done.changed[0].news) == ("C" in with_its_terms)
