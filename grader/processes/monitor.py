@@ -22,7 +22,7 @@ _LONGEST_QUESTION = 8192
 # Running or waiting for a core, and waiting for a disk.
 _AWAKE = (b"R", b"D")
 # Reading the memory map of a process with large libraries takes a tenth of a tick.
-_LOOKS_FOR_ONE_AT_UNNAMED_FILES = 4
+_LOOKS_FOR_ONE_AT_THE_MAP = 4
 
 
 def pack(packet: Any) -> bytes:
@@ -57,13 +57,13 @@ def _usage(pid: int, look: int, folder: str) -> Usage | None:
         fields = _fields(f"/proc/{pid}/stat")
         if fields[0] == b"Z":
             return None
-        is_thorough = look % _LOOKS_FOR_ONE_AT_UNNAMED_FILES == 0
+        is_thorough = look % _LOOKS_FOR_ONE_AT_THE_MAP == 0
         return Usage(
             cpu_seconds=(int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
             memory_bytes=int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
             threads=int(fields[17]),
             runnable=fields[0] in _AWAKE or (fields[17] != b"1" and _a_thread_is_awake(pid)),
-            unnamed_bytes=unnamed_bytes(pid, folder) if is_thorough else 0,
+            unnamed_bytes=unnamed_bytes(pid, folder, mapped_too=is_thorough),
         )
     except (OSError, IndexError):
         return None

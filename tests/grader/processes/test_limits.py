@@ -1,5 +1,6 @@
 """Greedy code is stopped, confined or spawned, and the next submission is none the worse."""
 
+import mmap
 import os
 import textwrap
 
@@ -7,6 +8,7 @@ import pytest
 from support import make_quest, problem
 
 from dojo.grader.judge.client import Grader
+from dojo.grader.sandbox.unnamed import unnamed_bytes
 
 LIMITS = """
     [limits]
@@ -146,3 +148,18 @@ def test_code_within_every_limit_passes(grader):
         """
 
     assert check(grader, textwrap.dedent(code), linger=0.2).status == "passed"
+
+
+@pytest.mark.parametrize("grader", ["confined"], indirect=True)
+def test_files_with_no_name_are_seen_as_soon_as_others(grader):
+    code = "kept = [tempfile.TemporaryFile() for _ in range(3)]\nfor f in kept: f.truncate(3 << 20)"
+
+    # That is time for one look, and rarely for four. A busy machine may miss some.
+    statuses = [check(grader, code, linger=0.05).status for _ in range(6)]
+
+    assert statuses.count("limit") >= 3, statuses
+
+
+def test_shared_memory_that_only_landlock_refuses_is_over_any_limit(tmp_path):
+    with open("/dev/zero", "r+b") as zero, mmap.mmap(zero.fileno(), 4096):
+        assert unnamed_bytes(os.getpid(), str(tmp_path), mapped_too=True) > 2**40
