@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from dojo.cli.backend import Listing
-from dojo.grader import N_, TRACKS, track_quests
+from dojo.grader import N_, TRACKS, in_track
 
 # Each belt, with the number of quests at full marks that earns it.
 BELTS = {
@@ -60,9 +60,9 @@ def milestones(quest: str, track: list[Listing], is_first_pass: bool) -> Milesto
     reached = Milestones(is_last=len(passed) == len(track))
     if is_first_pass and quest in passed:
         reached.belt = next((name for name in BELTS if BELTS[name] == len(passed)), "")
-        for name in TRACKS:
-            ids = set(track_quests(name))
-            if quest in ids and ids <= passed:
+        for name, numbers in TRACKS.items():
+            done = in_track(name, passed)
+            if quest in done and len(done) == len(numbers):
                 reached.track = name
     return reached
 

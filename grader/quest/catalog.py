@@ -16,9 +16,13 @@ TRACKS = {N_("first"): range(60, 73), N_("second"): range(73, 88)}
 
 @cache
 def track_quests(track: str) -> tuple[str, ...]:
-    """The ids of a track's quests."""
+    """The ids of a track's quests. A class's copy of dojo has none of the second."""
+    return in_track(track, quest_folders())
+
+
+def in_track(track: str, ids: Iterable[str]) -> tuple[str, ...]:
     starts = tuple(f"quest-{number}-" for number in TRACKS[track])
-    return tuple(id for id in quest_folders() if id.startswith(starts))
+    return tuple(id for id in ids if id.startswith(starts))
 
 
 def quest_folders(quest_places: Iterable[Path] = ()) -> dict[str, Path]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from dojo.grader.installing import CLASS_COPY, DISTRIBUTION
 from dojo.grader.quest.bundle import digest_of
-from dojo.grader.quest.catalog import BUNDLED, TRACKS, track_quests
+from dojo.grader.quest.catalog import BUNDLED, track_quests
 from dojo.grader.quest.declared import students_part
 from dojo.grader.quest.folder import Files, load_quest
 
@@ -66,12 +66,14 @@ def _code() -> Iterator[tuple[str, bytes]]:
 
 
 def _quests() -> Iterator[tuple[str, bytes]]:
-    """Only the tracks: a teacher may keep quests of their own beside them."""
+    """Only the first track, since the second hands out working code that answers part of it.
+
+    A class gives out the rest when it opens them, as it does a teacher's own quests.
+    """
     yield "dojo/quests/__init__.py", (BUNDLED / "__init__.py").read_bytes()
-    for track in TRACKS:
-        for quest_id in track_quests(track):
-            for name, data in students_part(load_quest(BUNDLED / quest_id)).items():
-                yield f"dojo/quests/{quest_id}/{name}", data
+    for quest_id in track_quests("first"):
+        for name, data in students_part(load_quest(BUNDLED / quest_id)).items():
+            yield f"dojo/quests/{quest_id}/{name}", data
 
 
 def _about(installed: metadata.Distribution, version: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,12 +15,13 @@ from bs4 import BeautifulSoup
 from classes import Caller, Server
 from support import CORPUS, QUESTS, ROOT, Dojo
 
-from dojo.grader import TRACKS, track_quests
+from dojo.grader import track_quests
 from dojo.grader.quest import wheel as building
 from dojo.grader.quest.folder import PRIVATE_FOLDERS
 from dojo.server.courses import quests
 
 QUEST = "quest-63-agent-loop"
+GIVEN_CODE = r"dojo/quests/[^/]+/(data/|starter)"
 
 
 def test_no_answer_is_in_it_even_from_a_checkout_with_private_files(tmp_path, monkeypatch):
@@ -33,7 +35,10 @@ def test_no_answer_is_in_it_even_from_a_checkout_with_private_files(tmp_path, mo
         files = {name: wheel.read(name) for name in wheel.namelist()}
 
     shipped = {name.split("/")[2] for name in files if name.endswith("/quest.toml")}
-    assert shipped == {id for track in TRACKS for id in track_quests(track)}
+    assert shipped == set(track_quests("first"))
+    # Quest 62 asks for the loop that answers tool calls, which later quests are given.
+    given_code = [data for name, data in files.items() if re.match(GIVEN_CODE, name)]
+    assert given_code and not any(b'"tool_call_id": call.id' in data for data in given_code)
     folders = {part for name in files for part in name.split("/")[:-1]}
     assert not folders & {*PRIVATE_FOLDERS, "right", "wrong", "withheld", "demo"}
     answers = [
