@@ -49,6 +49,7 @@ _GRACE_SECONDS = 2
 
 class ExampleSuite(Suite):
     may_repeat = False
+    keeps_first_output = True  # in a browser, this is the only way to try a line out
     _module: ModuleType
 
     def __init__(

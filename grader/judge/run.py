@@ -206,7 +206,8 @@ class Run(Grading):
         if not secret and all(o.secret or o.file in unbound for o in self._suite.outlines):
             raise next(iter(unbound.values()))
         link.table.keep_present()
-        link.scratch.take_output()
+        if not self._suite.keeps_first_output:
+            link.scratch.take_output()
 
     def _run_checks(self, session: Session, unbound: dict[str, NotLoaded], secret: bool) -> None:
         pending = self._pending

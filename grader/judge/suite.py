@@ -31,6 +31,7 @@ class Suite:
 
     most_seconds: float | None = None  # for a check, by the wall clock
     may_repeat = True  # whether a check may be run a second time
+    keeps_first_output = False  # what the code prints as it loads
 
     def __init__(self, quest: Quest, folder: Path, secret: bool) -> None:
         """`folder` is where each run has its files."""

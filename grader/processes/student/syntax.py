@@ -144,7 +144,7 @@ def _look_alike(complaint: str, line: str) -> str:
         else:
             message = N_("Python cannot read an invisible {name}.").format(name=name)
         return (
-            N_("{message} It should be {meant}.").format(message=message, meant=meant)
+            N_("{message} It should be {meant} instead.").format(message=message, meant=meant)
             if meant
             else message
         )

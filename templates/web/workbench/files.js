@@ -36,9 +36,16 @@ export class Files {
     if (sheet !== this.editor.sheet) this.editor.mark(0);
     this.editor.open(sheet);
     for (const button of find("#files").children) button.setAttribute("aria-pressed", button.value === name);
+    this.#revealName();
     find("#code").setAttribute("aria-label", words("codeOf", { file: name }));
     find("#read-only").hidden = !sheet.isGiven;
     find("#remove").hidden = sheet.isGiven || given.names.includes(name);
+  }
+
+  // Only the row moves: scrollIntoView would also scroll a phone's page away from the result.
+  #revealName() {
+    const row = find("#files"), room = row.getBoundingClientRect(), name = find("#files [aria-pressed=true]").getBoundingClientRect();
+    row.scrollBy(Math.min(name.left - room.left, Math.max(0, name.right - room.right)), 0);
   }
 
   #list() {

@@ -93,6 +93,7 @@ export class Results {
     for (const hint of result.querySelectorAll(".report-trace ~ .report-hint")) {
       hint.parentElement.querySelector(".report-trace").before(hint);
     }
+    for (const printed of result.querySelectorAll(".report-output")) printed.open = true;
     revealResult();
     find("#announced").textContent = [...result.querySelectorAll(".outcome, .report-failure[open] > summary")]
       .map((part) => part.textContent).join(" ");

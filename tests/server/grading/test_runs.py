@@ -139,6 +139,9 @@ def test_the_example_plays_with_the_scripted_model(site, store):
     showing = site.runs.example(student, quests.get_quest(store, loop.id), answer)
 
     assert showing.finished and showing.steps and showing.result
+    trying = {"problem.py": answer["problem.py"] + b"\nprint(6 * 7)"}
+    first = site.runs.example(student, quests.get_quest(store, loop.id), trying).steps[0]
+    assert (first.label, first.call) == ("printed", "42")
     endless = {"problem.py": b"def agent_loop(write, *_, **__):\n    while True: write('')"}
     failure = site.runs.example(student, quests.get_quest(store, loop.id), endless).failure
     assert "20 model calls" in failure.message

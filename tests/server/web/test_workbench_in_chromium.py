@@ -111,6 +111,10 @@ def focused(browser):
 def from_a_failure_to_the_solution(room):
     quests.update_quest(room.scope, QUEST_63.name, show_solution=True, max_tries=2)
     bench = room.arrive(QUEST_63.name)
+    assert "README.md" in bench.code and "README.md, it means the lesson" in bench.find(".how").text
+    bench.paste("print('สวัสดี' * 2)")
+    bench.click("#run")
+    bench.says(".report-output pre", "สวัสดีสวัสดี")
     bench.paste(IGNORES_FEEDBACK.replace("reviewer(draft)\n", "reviewer(drat)\n"))
     bench.type(Keys.ENTER, holding=Keys.CONTROL)
     bench.says("#told", "problem.py, line 6: Your code raised NameError")
@@ -232,6 +236,12 @@ def compose_on_a_dark_phone(room):
     bench.paste(IGNORES_FEEDBACK)
     bench.click("#run")
     bench.says(".report-wrong", "expected")
+    for name in ("first_helper", "second_helper"):
+        browser.execute_script("document.querySelector('#new').click()")
+        bench.type(f"{name}\n")
+        bench.says("#files", name)
+    row, shown = (bench.find(part).rect for part in ("#files", "#files [aria-pressed=true]"))
+    assert row["x"] <= shown["x"] < row["x"] + row["width"] - shown["width"] + 1
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
     assert serious_findings(browser) == []
     browser.resize(1280, 900)
