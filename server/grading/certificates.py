@@ -48,11 +48,11 @@ def progress_in_tracks(scope: Scope, student: Student) -> dict[str, Progress]:
     """
     offers = offers_to(scope, student, list_quests(scope, hidden=True))
     passed = [one.quest for one in offers if one.grade.passed and one.grade.override != 0]
-    needed = {one.quest.id for one in offers if not _is_left_out(one.quest)}
-    needed |= {quest.id for quest in passed}
+    left_out = {one.quest.id for one in offers if _is_left_out(one.quest)}
+    left_out -= {quest.id for quest in passed}
     return {
         track: Progress(
-            needed.intersection(track_quests(track)),
+            set(track_quests(track)) - left_out,
             [quest for quest in passed if quest.id in track_quests(track)],
         )
         for track in TRACKS
@@ -60,12 +60,12 @@ def progress_in_tracks(scope: Scope, student: Student) -> dict[str, Progress]:
 
 
 def _is_left_out(quest: ClassQuest) -> bool:
-    """Being hidden is not enough: many teachers open their quests week by week."""
+    """Being hidden or absent is not enough: many teachers open or add quests week by week."""
     return quest.state == "hidden" and not quest.points
 
 
 def certificate_of(scope: Scope, student: Student, track: str) -> Certificate | None:
-    """None until every quest that the course has of the track is passed."""
+    """None until every quest of the track is passed, but for those that the course leaves out."""
     progress = progress_in_tracks(scope, student)[_known(track)]
     if not progress.is_finished:
         return None

@@ -6,15 +6,16 @@ from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
-from classes import ADDS, RIGHT, pass_track, reissue, second_course
+from classes import ADDS, RIGHT, enrol, pass_track, reissue, second_course
 
-from dojo.grader import track_quests
+from dojo.grader import find_quest, track_quests
 from dojo.server.courses import quests
 from dojo.server.courses.course import get_course
 from dojo.server.courses.terms import DAY
 from dojo.server.errors import Refused
 from dojo.server.gradebook import grades
 from dojo.server.grading import drafts
+from dojo.server.grading.certificates import certificate_of
 from dojo.server.lti.claims import Person
 from dojo.server.lti.roster import Match
 from dojo.server.people import accounts, joining, students
@@ -309,3 +310,13 @@ def test_a_course_that_leaves_quests_out_gives_a_certificate_for_the_rest(new_ro
     assert "2 of its 13 quests" in sheet and "every quest" not in sheet
     assert len(owner.texts(".certificate li")) == 2
     assert not owner.open("/certificates/second").texts(".certificate")
+
+
+def test_a_quest_that_the_course_has_yet_to_add_is_still_needed(new_room):
+    first = find_quest(track_quests("first")[0])
+    scope = second_course(new_room().scope, first)
+    student = students.get_student(scope, enrol(scope)[0].id)
+
+    pass_track(scope, student, [first.id])
+
+    assert certificate_of(scope, student, "first") is None
