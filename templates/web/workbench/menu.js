@@ -69,6 +69,7 @@ function whyNotNew(name, texts) {
 // All of them or none.
 async function upload(uploads, files, drafts) {
   const texts = {}, refuse = (sentence) => tell(sentence, true);
+  tell("");
   for (const one of uploads) {
     if (isNotebook(one)) {
       try {
@@ -78,12 +79,12 @@ async function upload(uploads, files, drafts) {
       }
       continue;
     }
+    if (one.size > given.maxBytes) return refuse(words("fileTooLarge", { file: one.name }));
     const known = { ...files.texts(), ...texts };
     const name = await placeFor(one.name, known, uploads.length === 1 && files.editor.sheet);
     if (!name) return;
     const whyNot = Object.hasOwn(known, name) ? "" : whyNotNew(name, known);
     if (whyNot) return refuse(whyNot);
-    if (one.size > given.maxBytes) return refuse(words("fileTooLarge", { file: one.name }));
     try {
       texts[name] = new TextDecoder("utf-8", { fatal: true }).decode(await one.arrayBuffer()).replace(/\r\n?/g, "\n");
     } catch {
@@ -97,10 +98,11 @@ async function upload(uploads, files, drafts) {
 }
 
 // A lone file of another name, such as "problem (1).py", is often meant as the open one.
+// Notepad saves it as "problem.py.txt".
 async function placeFor(name, known, open) {
   const matches = Object.keys(known).filter((path) => path.split("/").at(-1) === name);
   if (Object.hasOwn(known, name) || matches.length === 1) return Object.hasOwn(known, name) ? name : matches[0];
-  if (!open || open.isGiven || !name.endsWith(".py")) return name;
+  if (!open || open.isGiven || !/\.(py|txt)$/i.test(name)) return name;
   find("#upload-title").textContent = words("whereTo", { file: name });
   find("#upload-over").textContent = words("putIn", { file: open.name });
   find("#upload-beside").hidden = Boolean(whyNotNew(name, known));

@@ -159,7 +159,9 @@ def from_a_failure_to_the_solution(room):
     bench.says(".report-frame", "งาน (1).ipynb, cell 3, line 6")
     bench.says(".report-left-out", "cell 2, line 2")
 
-    room.upload("answer (1).py", (QUEST_63 / "solutions/reference.py").read_bytes())
+    room.upload("large.py", b"#" * 1_000_001)
+    bench.says("#told", "large.py is larger than 1 MB")
+    room.upload("answer (1).py.txt", (QUEST_63 / "solutions/reference.py").read_bytes())
     bench.says("dialog[open]", "Put it in problem.py")
     bench.click("#upload-over")
     bench.says("#told", "Uploaded problem.py")
