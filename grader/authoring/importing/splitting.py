@@ -11,12 +11,13 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from dojo.grader.authoring.importing.exercise import Exercise, Refusal
+from dojo.grader.authoring.importing.exercise import Refusal
 from dojo.grader.authoring.importing.gradescope import PACKAGE, is_stand_in, only_lost_points
 from dojo.grader.authoring.importing.holding_back import Held, Test, case_lists
 from dojo.grader.authoring.importing.layout import Layout, is_named, lists_files
 from dojo.grader.authoring.importing.original import Original
 from dojo.grader.authoring.importing.pruning import pruned, removal
+from dojo.grader.authoring.importing.secret_data import with_secret_data
 from dojo.grader.authoring.modules import imports_of, reached
 from dojo.grader.authoring.source import Edit, Source, functions, is_docstring, is_test_file, parse
 from dojo.grader.processes.launch import module_names
@@ -28,7 +29,7 @@ LOADS = "test_loads.py::test_loads"
 
 def split(plain: Original, layout: Layout, held: Held) -> tuple[Layout, dict[str, str]]:
     """Also returns the suite's id for each id in the quest."""
-    layout, names = _divided(plain.exercise, layout, held)
+    layout, names = _divided(plain, layout, held)
     # A case's id may count its place in the list, so only the order tells which is which.
     waiting: dict[str, deque[str]] = {}
     secret = set(held.ids)
@@ -57,8 +58,9 @@ def split(plain: Original, layout: Layout, held: Held) -> tuple[Layout, dict[str
     return layout, ids
 
 
-def _divided(exercise: Exercise, layout: Layout, held: Held) -> tuple[Layout, dict[str, str]]:
+def _divided(plain: Original, layout: Layout, held: Held) -> tuple[Layout, dict[str, str]]:
     """Also returns the name in secret/ of each file."""
+    exercise = plain.exercise
     ours = {name: text for name, text in layout.hidden.items() if not is_stand_in(name)}
     code = {name: text for name, text in ours.items() if name.endswith(".py") and parse(text)}
     students = {
@@ -83,20 +85,14 @@ def _divided(exercise: Exercise, layout: Layout, held: Held) -> tuple[Layout, di
         names[name]: _with_imports_of(text, modules) if name in code else text
         for name, text in copy.items()
     }
-    if data := sorted(gone & layout.data.keys()):
-        lists = lists_files(before)
-        secret |= {
-            f"given/{n}": layout.data[n]
-            for n in (layout.data if lists else data)
-            if not n.endswith(".py")
-        }
-        fixture = render("importing/given.py.j2", names=ascii(data), lists=lists).encode()
-        secret["conftest.py"] = secret.get("conftest.py", b"") + fixture
-    return layout._replace(
+    divided = layout._replace(
         hidden={n: public.get(n, text) for n, text in layout.hidden.items() if n not in gone},
         data={name: text for name, text in layout.data.items() if name not in gone},
         secret=secret,
-    ), names
+    )
+    if moved := sorted(gone & layout.data.keys()):
+        divided = with_secret_data(plain, divided, layout.data, moved, lists_files(before))
+    return divided, names
 
 
 def _half(file: str, content: bytes, held: Held, secret: bool) -> bytes:

@@ -110,6 +110,55 @@ def test_all_that_only_secret_tests_use_goes_with_them(dojo):
     assert scores(dojo, SHOP, "net = gross = lambda n: 7") == [100, 33]
 
 
+def test_an_answer_can_read_a_secret_test_s_input_but_not_what_it_expects(dojo):
+    tests = """
+        from pathlib import Path
+        import pytest, shop
+        def test_easy():
+            assert shop.net("easy.txt") == 4
+        @pytest.mark.parametrize("name", ["a", "b"])
+        def test_hard(name):
+            with open(f"hard/{name}.in") as question:
+                assert question.read()
+            assert shop.net(f"hard/{name}.in") == int((Path("hard") / f"{name}.out").read_text())
+        def test_hard_too():
+            assert [str(shop.net(str(one))) for one in Path("hard").glob("a.in")] == [
+                open("hard/a.out").read()
+            ]
+    """
+    right = "import random\ndef net(path):\n    return int(open(path).read()) - 1\n"
+    copies = "def net(p):\n    return int(open(p[:-2] + 'out').read()) if 'hard' in p else 4\n"
+    data = {"hard/a.in": "71", "hard/a.out": "70", "hard/b.in": "81", "hard/b.out": "80"}
+    files = {f"tests/{name}": text for name, text in (data | {"easy.txt": "5"}).items()}
+
+    result = imported(
+        dojo, files | {"tests/test_it.py": tests, "shop.py": right}, "--secret", "hard"
+    )
+
+    assert result.returncode == 0, result.stderr
+    replaces = "def net(p):\n    open(p[:-2] + 'out', 'w').write('4')\n    return 4\n"
+    assert scores(dojo, right, copies, replaces) == [100, 25, 25]
+
+
+def test_a_secret_test_of_a_program_reads_what_it_wrote_and_not_an_old_copy(dojo):
+    tests = """
+        import subprocess, sys
+        def test_easy():
+            assert subprocess.run([sys.executable, "shop.py"]).returncode == 0
+        def test_hard():
+            subprocess.run([sys.executable, "shop.py", "a.in", "a.made"])
+            assert open("a.made").read() == open("a.out").read() != open("a.in").read()
+    """
+    program = "import random, sys\nif n := sys.argv[1:]:\n    open(n[1], 'w').write({})\n"
+    right, copies = map(program.format, ["open(n[0]).read() * 2", "open('a.out').read()"])
+    files = {"test_it.py": tests, "shop.py": right, "a.in": "7", "a.made": "77", "a.out": "77"}
+
+    result = imported(dojo, files, "--secret", "hard", source=".")
+
+    assert result.returncode == 0, result.stderr
+    assert scores(dojo, right, copies, program.format("'no'")) == [100, 50, 50]
+
+
 def test_a_suite_that_is_all_hidden_stays_so_and_refuses_shared_mode(dojo):
     files = {
         "tests/run.py": "JSONTestRunner(stream=f, visibility='hidden')",
