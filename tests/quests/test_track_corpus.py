@@ -41,6 +41,14 @@ def test_one_bug_gets_its_own_diagnosis_and_no_other(answer, mistake):
         assert grader.grade(problem(path.read_bytes()), 1).mistakes == [mistake]
 
 
+def test_a_read_that_counts_too_soon_is_not_blamed_on_the_refusal_or_the_loop():
+    quest = load_quest(QUESTS / "quest-71-skill-gate")
+    with Grader(quest) as grader:
+        report = grader.grade(quest.answers("mistakes")["same-reply-opens"], 1)
+
+    assert report.mistakes == ["same-reply-opens"]
+
+
 @pytest.mark.parametrize(
     ("answer", "mistake", "words"),
     [

@@ -147,6 +147,14 @@ def expect_basic_gate():
         run.expect_ran(3, mistake, f"though the skill {show(skill)} had been read")
 
 
+def expect_read_to_wait():
+    """A read that counts too soon would pass for a fault in the refusal or in the loop."""
+    skill = token("skill")
+    run = Run({"query_database": [skill]}, [read(skill), query()]).go()
+    why = "but the model wrote that call before it had seen the skill"
+    run.expect_blocked(1, "same-reply-opens", why, 1)
+
+
 def expect_calls_judged_apart():
     """A refusal that stops the rest of its reply would pass for a fault in the locks."""
     required = {"query_database": [token("skill")]}

@@ -1,5 +1,5 @@
 import pytest
-from gate import Run, expect_basic_gate, query, read
+from gate import Run, expect_basic_gate, expect_read_to_wait, query, read
 
 from dojo.grader.standins import fail, show, token
 
@@ -36,6 +36,8 @@ def test_read_that_does_not_count_yet():
     turns = read(failed), [read(fresh), query()]
     run = Run({"query_database": [failed, fresh]}, *turns, replies=["Error: no disk"]).go()
     run.expect_blocked(2, "same-reply-opens", "but neither read counted yet", 1)
+    if fresh not in run.refusal(2, 1)[0]:
+        expect_read_to_wait()
     expect_named(run, 2, "read_skill", failed, fresh, place=1)
 
 

@@ -1,5 +1,5 @@
 import pytest
-from gate import Run, query, read, search, untidy
+from gate import Run, expect_read_to_wait, query, read, search, untidy
 
 from dojo.grader.standins import RETURN, contrast, fail, rng, same, show, snapshot, token
 from dojo.grader.standins.model import Reply, use
@@ -59,6 +59,7 @@ def test_nothing_is_changed_on_the_way():
     reads, _, _ = run.expect_ran(1, "batch-dropped", "though nothing locks it")
     queries = run.registry.tools["query_database"]
     if queries.received != [sql, sql]:
+        expect_read_to_wait()
         message = "The model asked for one query twice. Run it twice, just as it was written."
         fail(message, mistake="loop-broken", at=last.call, note=f"expected {show(sql)} twice")
     results = list(last.results.values())

@@ -56,3 +56,14 @@ def test_the_saved_page_and_the_submissions_page(dojo, tmp_path):
 
         browser.get(f"{browser.current_url}?lang=zh-Hans")
         assert "你的函数返回了 []，它不是 dict。" in browser.text()
+
+
+def test_the_list_of_checks_is_in_line_whatever_the_width_of_a_status(dojo, tmp_path):
+    download(dojo, answer="wrong/no_guard.py")
+    page = tmp_path / "report.html"
+    dojo("test", "--lang", "th", "--html", page)
+
+    with Browser() as browser:
+        browser.get(page.as_uri())
+        titles = browser.find_elements("css selector", ".report-checks li > :last-child")
+        assert len({title.location["x"] for title in titles}) == 1
