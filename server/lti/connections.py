@@ -170,9 +170,17 @@ def columns_of(scope: Scope) -> dict[str, str]:
     return {row.url: row.quest_id for row in scope.rows(query.order_by(lti_columns.c.id))}
 
 
+def path_of(url: str) -> str:
+    """A Canvas may give one column under two of its addresses."""
+    return url.split("/", 3)[-1]
+
+
 def add_columns(scope: Scope, quests: Mapping[str, str], *, replace: bool = False) -> None:
     """With `replace`, a column that is known gets the quest that is given."""
     known = columns_of(scope)
+    # All of a column's addresses get one quest, or two quests' grades would overwrite each other.
+    decided = {path_of(url): quest for url, quest in (quests if replace else known).items()}
+    quests = {url: decided.get(path_of(url), quest) for url, quest in {**known, **quests}.items()}
     offered = select(assignments.c.quest_id).where(scope.covers(assignments))
     ours = {row.quest_id for row in scope.rows(offered)}
     new = [url for url in quests if url not in known and quests[url] in ours]

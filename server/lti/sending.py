@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, delete, func, select, update
 
 from dojo.server.errors import Refused
-from dojo.server.lti.connections import SiteCourse, add_columns, look_soon, site_course_of
+from dojo.server.lti.connections import SiteCourse, add_columns, look_soon, path_of, site_course_of
 from dojo.server.lti.leases import Lease, LeaseLost, courses_with_work, take_lease
 from dojo.server.lti.outbox import send_again, take_in_changes
 from dojo.server.lti.platforms import Platform
@@ -99,23 +99,18 @@ def _look_for_columns(lease: Lease, site: SiteCourse, services: Services) -> boo
         log.warning("cannot list a course site's columns", extra={"error": error.message})
         return False
     add_columns(scope, {one.id: one.quest_id for one in listed})
-    points = {_path_of(one.id): one.score_maximum for one in listed}
+    points = {path_of(one.id): one.score_maximum for one in listed}
     _follow_points(lease, points)
     if site.columns_url:
         _forget_deleted(lease, points)
     return True
 
 
-def _path_of(url: str) -> str:
-    """A Canvas may give one column under two of its addresses."""
-    return url.split("/", 3)[-1]
-
-
 def _follow_points(lease: Lease, listed: Mapping[str, float | None]) -> None:
     """Canvas leaves 80 of 100 as 80 of 50 when an assignment's points change."""
     scope = lease.scope
     for column in scope.rows(select(lti_columns).where(scope.covers(lti_columns))):
-        if (points := listed.get(_path_of(column.url))) not in (None, column.points):
+        if (points := listed.get(path_of(column.url))) not in (None, column.points):
             with lease.write() as connection:
                 this = update(lti_columns).where(lti_columns.c.id == column.id)
                 connection.execute(this.values(points=points))
@@ -129,7 +124,7 @@ def _forget_deleted(lease: Lease, listed: Container[str]) -> None:
     not_found = lti_grades.c.reason.startswith(ANSWERED.format(status=404))
     failing = select(lti_grades.c.column_id).where(scope.covers(lti_grades), not_found)
     for column in scope.rows(select(lti_columns).where(lti_columns.c.id.in_(failing))):
-        if _path_of(column.url) not in listed:
+        if path_of(column.url) not in listed:
             with lease.write() as connection:
                 connection.execute(delete(lti_grades).where(lti_grades.c.column_id == column.id))
                 connection.execute(delete(lti_columns).where(lti_columns.c.id == column.id))
@@ -139,13 +134,15 @@ def _forget_deleted(lease: Lease, listed: Container[str]) -> None:
 
 def _send_due(lease: Lease, services: Services) -> bool:
     scope, deadline = lease.scope, time.monotonic() + TURN_SECONDS
+    tried_at = func.coalesce(lti_grades.c.stamp, 0)
+    column_tried_at = func.max(tried_at).over(partition_by=lti_grades.c.column_id)
     due = (
         select(lti_grades, lti_identities.c.subject, lti_columns.c.url)
         .join_from(lti_grades, lti_identities)
         .join(lti_columns, lti_columns.c.id == lti_grades.c.column_id)
         .where(scope.covers(lti_grades), lti_grades.c.due_at <= time.time())
-        # New ones first, and the rest in turn, so that one that always fails is in no other's way.
-        .order_by(lti_grades.c.tries > 0, func.coalesce(lti_grades.c.stamp, 0))
+        # New ones first. The rest take turns, so a column or a grade that always fails stops none.
+        .order_by(lti_grades.c.tries > 0, column_tried_at, tried_at)
     )
     grades = scope.rows(due.limit(_GRADES_AT_ONCE))
     for grade in grades:

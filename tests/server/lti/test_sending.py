@@ -8,12 +8,14 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from classes import SCALE, report_with, scored, students_in, wait_until
+from classes import SCALE, report_with, scale_quest, scored, students_in, wait_until
 from course_sites import CourseSite, canvas_error
 from flask import Response
 from sqlalchemy import select, update
 
+from dojo.grader import load_quest
 from dojo.server.courses.course import update_course
+from dojo.server.courses.publishing import publish
 from dojo.server.courses.quests import get_quest, update_quest
 from dojo.server.gradebook.grades import grades_of, set_extension, set_override
 from dojo.server.grading import jobs, regrades
@@ -434,3 +436,23 @@ def test_a_grade_on_which_the_site_always_fails_lets_older_ones_by(store, site, 
     for _ in range(2):
         try_now(store, site)
     assert site.taken == [(SCALE, other.name, 50)]
+
+
+def test_a_column_at_an_address_that_fails_holds_up_no_other(store, site):
+    for student in known(store, site, 6):
+        override(store, student, 50)
+    connections.add_columns(store, {"https://not-registered.invalid/items/9": SCALE})
+    for _ in range(3):
+        try_now(store, site)
+    assert (len(site.taken), outbox.count_grades(store)["waiting"]) == (6, 6)
+
+
+@pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
+def test_a_column_with_two_addresses_never_gets_the_grades_of_two_quests(store, site, tmp_path):
+    other = "sample-other"
+    publish(store, load_quest(scale_quest(tmp_path).rename(tmp_path / other)))
+    second, third = (site.column(SCALE).replace(site.url, f"https://{one}.invalid") for one in "ab")
+
+    connections.add_columns(store, {second: other}, replace=True)
+    connections.add_columns(store, {third: SCALE})
+    assert list(connections.columns_of(store).values()) == [other] * 3
