@@ -71,6 +71,19 @@ class Workspace:
         is_edited = plain.is_file() and _hash(plain.read_bytes()) != self._written().get(name)
         return None if is_edited else notebook
 
+    def to_edit(self) -> list[str]:
+        """The quest's files, with the notebook in place of the one that it stands for."""
+        first, *rest = self.quest.manifest.files
+        notebook = self.notebook()
+        return [notebook.relative_to(self.root).as_posix() if notebook else first, *rest]
+
+    def advice_on_a_notebook(self) -> str:
+        """For one that was saved under another name, as Colab's downloads are."""
+        found = sorted(path.name for path in self.root.glob("*.ipynb"))
+        if not found or self.notebook() or not self.is_untouched():
+            return ""
+        return _rename(found[0], Path(self.quest.manifest.files[0]).with_suffix(".ipynb").name)
+
     def _read(self) -> Files:
         return read_work(self.root, self.quest, self.notebook())
 
@@ -161,15 +174,15 @@ class Workspace:
         )
         step = _("Get the starter file with: dojo download {quest}").format(quest=self.quest.id)
         if renamed:
-            step = (
-                _("If your work is in {renamed}, rename that file to {name}.").format(
-                    renamed=renamed[0], name=name
-                )
-                + f"\n{step}"
-            )
+            step = f"{_rename(renamed[0], name)}\n{step}"
         return DojoError(
             _("There is no {name} in {folder}.").format(name=name, folder=self.root), next_step=step
         )
+
+
+def _rename(renamed: str, name: str) -> str:
+    advice = _("If your work is in {renamed}, rename that file to {name}.")
+    return advice.format(renamed=renamed, name=name)
 
 
 def find_workspace() -> Workspace:

@@ -50,7 +50,9 @@ class Saves:
 
     def _follow(self, files: Files) -> None:
         """A helper that is not there yet is found by the next reading."""
-        names = dict.fromkeys([*self.workspace.quest.manifest.files, *files])
+        declared = self.workspace.quest.manifest.files
+        notebook = f"{os.path.splitext(declared[0])[0]}.ipynb"
+        names = dict.fromkeys([*declared, notebook, *files])
         self._paths = [str(self.workspace.root / name) for name in names]
 
     def _in_gap(self, stamps: list[Stamp], now: float) -> bool:

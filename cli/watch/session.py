@@ -210,6 +210,6 @@ class Session:
     def _status(self) -> str:
         if self.report and self.report.passed:
             return _("Full marks. Press s to submit them.")
-        root = self.watcher.workspace.root
-        names = _(" or ").join(relative_path(root / name) for name in self.quest.manifest.files)
+        workspace = self.watcher.workspace
+        names = _(" or ").join(relative_path(workspace.root / name) for name in workspace.to_edit())
         return _("Edit {names}. Each save is graded.").format(names=names)

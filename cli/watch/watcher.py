@@ -65,6 +65,9 @@ class Watcher:
         `gives_up` is asked again and again during a slow run, on another thread.
         """
         while True:
+            if self.workspace.notebook():
+                # A damaged one is an error. `files` would then be the untouched starter.
+                self.workspace.files()
             self._replace_stopped_judge()
             finished = threading.Event()
             with ThreadPoolExecutor(1) as thread:

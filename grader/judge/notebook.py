@@ -21,7 +21,7 @@ from dojo.grader.quest.notebook.statements import (
     statements_in,
 )
 from dojo.grader.report.cells import Cells, point_at_cells
-from dojo.grader.report.model import LeftOut, Report
+from dojo.grader.report.model import Frame, LeftOut, Report
 from dojo.grader.report.verdict import frames_in, valid_text
 
 MOST_CRASHES = 20  # that are listed
@@ -39,8 +39,13 @@ Grade = Callable[[Files], Report]
 
 
 class _Failure(NamedTuple):
+    file: str
+    lines: range
     code: bytes
     explain: Callable[[], Report]  # the report that it gets when it is not left out
+
+    def holds(self, frame: Frame) -> bool:
+        return frame.file == self.file and frame.line in self.lines
 
 
 def grade_notebook(files: Files, cells: Cells, grade: Grade) -> Report:
@@ -52,8 +57,9 @@ def grade_notebook(files: Files, cells: Cells, grade: Grade) -> Report:
         report = grade(work.files())
     if cause := work.cause_of(report):
         report = cause.explain()
-    else:
-        report.left_out = sorted(work.left_out, key=lambda part: part.frame.line)[:MOST_CRASHES]
+    # Another part, such as a missing import, may be why that one failed.
+    others = (part for part in work.left_out if not (cause and cause.holds(part.frame)))
+    report.left_out = sorted(others, key=lambda part: part.frame.line)[:MOST_CRASHES]
     point_at_cells(report, cells)
     return report
 
@@ -86,7 +92,8 @@ class _Work:
         if not frame or not crashed:
             return False
         self.left_out.append(LeftOut(frame, report.error or ""))
-        self._failures.append(_Failure(self._leave_out(frame.file, crashed), lambda: report))
+        code, lines = self._leave_out(frame.file, crashed), range(crashed.first, crashed.last + 1)
+        self._failures.append(_Failure(frame.file, lines, code, lambda: report))
         if len(self._failures) >= MOST_CRASHES:
             self._let_lines_fail()
         return True
@@ -190,7 +197,12 @@ class _Work:
         code = self._blank(file, cell.start + 1, cell.end)
         # Alone, an open bracket or string cannot swallow the next cell and be blamed on it.
         self._failures.append(
-            _Failure(code, lambda: self._grade({**self.files(), file: b"\n" * cell.start + code}))
+            _Failure(
+                file,
+                range(cell.start, cell.end + 1),
+                code,
+                lambda: self._grade({**self.files(), file: b"\n" * cell.start + code}),
+            )
         )
 
     def _note(self, file: str, line: int, message: str) -> None:

@@ -54,7 +54,7 @@ def command(
     from dojo.cli.choosing import chosen_workspace
     from dojo.cli.local.hints import remember
     from dojo.cli.local.language import for_programs, in_english, translator
-    from dojo.cli.screens.layout import show
+    from dojo.cli.screens.layout import show, wrap
     from dojo.cli.screens.output import print_json
     from dojo.cli.screens.report import debugger_lines, next_step_lines, report_lines
     from dojo.grader import translate_report
@@ -85,9 +85,10 @@ def command(
         blamed = {frame.file for check in report.failures[:1] for frame in check.frames[-1:]}
         blamed |= {frame.file for frame in report.error_frames[-1:]}
         names = [file for file in files if file in quest.manifest.files or file in blamed]
-        if notebook := workspace.notebook():
-            names[0] = notebook.name
+        names[0] = workspace.to_edit()[0]
         ending = debugger_lines(report) if debug else next_step_lines(report, names, only, name)
+        if advice := workspace.advice_on_a_notebook():
+            ending += wrap(advice, bold=True)
         show(report_lines(report, only) + ending)
     if junit:
         from dojo.cli.screens.junit import write_junit

@@ -92,6 +92,23 @@ def test_keys_work_while_a_run_hangs(dojo, terminal, tmp_path):
     terminal.shows("status 0")
 
 
+def test_a_notebook_is_watched_and_a_damaged_one_is_named(dojo, terminal, tmp_path):
+    dojo("download", small_quest(tmp_path / "double"))
+    folder = dojo.cwd / "double"
+
+    def save(source):
+        cells = [{"cell_type": "code", "source": source}]
+        (folder / "problem.ipynb").write_text(json.dumps({"cells": cells}))
+
+    save(WRONG)
+    terminal.press(f"cd '{folder}'; '{DOJO}' watch", "Enter")
+    terminal.shows("Edit problem.ipynb")
+    (folder / "problem.ipynb").write_text("{")
+    terminal.shows("problem.ipynb is damaged")
+    save(RIGHT)
+    terminal.shows("Press s to submit")
+
+
 def test_a_long_lesson_comes_a_page_at_a_time(terminal):
     terminal.press(f"PAGER= '{DOJO}' lesson 63; echo status $?", "Enter")
     assert "Objectives" in terminal.shows("q quit")

@@ -196,6 +196,13 @@ def test_an_answer_that_does_not_load_is_the_error(grade, before, answer, error)
     assert grade(before, answer, "print(1))").error.startswith(f"lab.ipynb, cell 3, {error}")
 
 
+def test_the_import_that_the_answer_lacked_is_named_too(grade):
+    report = grade("from not_installed import tool", "@tool\n" + RIGHT)
+
+    assert "name 'tool' is not defined" in report.error
+    assert [part.frame.source for part in report.left_out] == ["from not_installed import tool"]
+
+
 def test_a_place_in_a_notebook_is_translated(grade):
     phrases = {
         "{file}, line {line}: {message}": "{file} บรรทัด {line}: {message}",

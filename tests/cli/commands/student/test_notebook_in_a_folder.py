@@ -8,7 +8,9 @@ def test_a_notebook_is_the_work_until_the_python_file_is_edited(dojo, tmp_path):
     folder = tmp_path / "quest-63-agent-loop"
     source = "!ls\ndef agent_loop(generator, reviewer, max_iterations=5):\n    return drat"
     cells = [{"cell_type": "code", "source": each} for each in ("1 / 0", source)]
-    (folder / "problem.ipynb").write_text(json.dumps({"cells": cells}))
+    (folder / "Untitled0.ipynb").write_text(json.dumps({"cells": cells}))
+    assert "Untitled0.ipynb, rename that file to problem.ipynb" in dojo("test", cwd=folder).stdout
+    (folder / "Untitled0.ipynb").rename(folder / "problem.ipynb")
 
     shown = dojo("test", cwd=folder).stdout
     assert "problem.ipynb, cell 1, line 1: the file crashed" in shown
