@@ -12,6 +12,9 @@ _NOT_FOR_FILES = {"punycode", "idna", "utf-7", "unicode-escape", "raw-unicode-es
 
 def source_text(content: bytes) -> str:
     """As Python reads it, so that line numbers agree. What Python refuses is still shown."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # Notepad's "Unicode", and what PowerShell's `>` writes.
+        content = content.decode("utf-16", "replace").encode()
     with suppress(SyntaxError, ValueError, LookupError):
         _encoding_of(content)
         return decode_source(content).removesuffix("\n")

@@ -221,8 +221,9 @@ def test_a_large_class_finds_its_copies_and_lists_few_pairs_for_each_answer():
         ORIGINAL + "if a: pass\n" + "elif a: pass\n" * 500,
         ORIGINAL + "# more\n" * 100_000,
         ORIGINAL.encode("utf-8-sig").replace(b"\n", b"\r") + b"# \xff",
+        ORIGINAL.replace("\n", "\r\n").encode("utf-16"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_copy_is_found_though_python_cannot_take_all_of_it(broken):
     assert pairs({"a": ORIGINAL, "b": broken}).keys() == every_pair("a", "b")
