@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import click
 
+from dojo.cli.commands.input_path import InputPath
+
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
@@ -55,7 +57,7 @@ graders_option = click.option(
     metavar="N",
     help="How many submissions to grade at once. The default is one for each core.",
 )
-existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+existing_file = InputPath(dir_okay=False)
 new_file = click.Path(dir_okay=False, path_type=Path)
 codes_file_option = click.option(
     "--output", type=new_file, metavar="FILE", help="Also save the codes, as a new CSV file."

@@ -2,15 +2,17 @@ from pathlib import Path
 
 import click
 
+from dojo.cli.commands.input_path import InputPath
+
 
 @click.command()
-@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.argument("source", type=InputPath())
 @click.argument("dest", type=click.Path(path_type=Path))
 @click.option(
     "--solution",
     "solutions",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=InputPath(),
     help="The answer that the tests pass with: a file or a package. May be repeated.",
 )
 @click.option(

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from dojo.cli.commands.input_path import InputPath
 from dojo.cli.commands.options import complete_quest, lang_option, language, seed_option
 
 
@@ -9,7 +10,7 @@ from dojo.cli.commands.options import complete_quest, lang_option, language, see
 @click.argument("name", metavar="[QUEST]", default=".", shell_complete=complete_quest)
 @click.option(
     "--answer",
-    type=click.Path(exists=True, path_type=Path),
+    type=InputPath(),
     help="Show the report on this file, diff or folder, not on the starter.",
 )
 @seed_option
