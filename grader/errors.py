@@ -4,8 +4,8 @@ from dojo.grader.language import N_
 
 # The last remedy for a check that cannot work in separate mode.
 OR_SHARED = (
-    'Or set isolation = "shared" in quest.toml: any check works there, but a determined student '
-    "can forge a score."
+    'Or set isolation = "shared" in quest.toml: checks then run beside the student\'s code, but a '
+    "determined student can forge a score."
 )
 
 

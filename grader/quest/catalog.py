@@ -27,9 +27,13 @@ def in_track(track: str, ids: Iterable[str]) -> tuple[str, ...]:
 
 def quest_folders(quest_places: Iterable[Path] = ()) -> dict[str, Path]:
     """The bundled quests and those in the given folders, by id. A later folder wins."""
+    return _on_shelves(BUNDLED, *quest_places)
+
+
+def _on_shelves(*shelves: Path) -> dict[str, Path]:
     found = {
         manifest.parent.name: manifest.parent
-        for shelf in (BUNDLED, *quest_places)
+        for shelf in shelves
         for manifest in shelf.glob(f"*/{MANIFEST}")
     }
     return dict(sorted(found.items()))
@@ -39,6 +43,11 @@ def find_quest(name: str, quest_places: Iterable[Path] = ()) -> Quest:
     if (Path(name) / MANIFEST).is_file():
         return load_quest(Path(name))
     folders = quest_folders(quest_places)
+    shelf, _mark, wanted = name.partition("#")
+    if shelf and name not in folders and (held := _on_shelves(Path(shelf))):
+        if not wanted and len(held) > 1:
+            raise _ambiguous(name, [f"{shelf}#{id}" for id in held])
+        return load_quest(held[match_id(wanted or min(held), held)])
     return load_quest(folders[match_id(name, folders)])
 
 
@@ -55,12 +64,7 @@ def match_id(name: str, ids: Collection[str]) -> str:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise DojoError(
-            _("{name!r} could mean any of these quests: {matches}.").format(
-                name=name, matches=", ".join(matches)
-            ),
-            next_step=_("Give more of the id, such as: {matches}").format(matches=matches[0]),
-        )
+        raise _ambiguous(name, matches)
     import difflib
 
     near = difflib.get_close_matches(wanted, ids, n=1, cutoff=0.45)
@@ -68,4 +72,13 @@ def match_id(name: str, ids: Collection[str]) -> str:
         _("There is no quest {name!r}.").format(name=name)
         + (" " + _("Did you mean {near}?").format(near=near[0]) if near else ""),
         next_step=_("See every quest with: dojo list"),
+    )
+
+
+def _ambiguous(name: str, matches: list[str]) -> DojoError:
+    return DojoError(
+        _("{name!r} could mean any of these quests: {matches}.").format(
+            name=name, matches=", ".join(matches)
+        ),
+        next_step=_("Give more of the id, such as: {matches}").format(matches=matches[0]),
     )

@@ -125,7 +125,9 @@ def add_comment(scope: Scope, work: Submission, file: str, line: float, text: st
                 "Remove one first.",
             )
         place = {"submission_id": work.id, "file": file, "line": int(line)}
-        said = {"text": text, "author": scope.actor.name, "made_at": time.time()}
+        # The command line acts under a login name of the server, which students must not learn.
+        author = scope.actor.name if scope.actor.id else "Teacher"
+        said = {"text": text, "author": author, "made_at": time.time()}
         connection.execute(insert(comments), whose | place | said)
         _record(connection, scope, work, f"comment on line {line:g} of {file}: {text}")
 

@@ -28,7 +28,7 @@ def test_marks_given_in_a_terminal_reach_the_students(dojo, teacher, folder, inv
     teacher("rubric", SCALE, "--release")
 
     seen = dojo("feedback", SCALE).stdout
-    for words in ("ชื่อ: 2 of 4", "return number * factor", "很好", "Your grade is 90"):
+    for words in ("ชื่อ: 2 of 4", "return number * factor", "Teacher: 很好", "Your grade is 90"):
         assert words in seen
     assert "\x1b" not in seen
     assert "Your grade on this quest is 90" in dojo("submit").stdout

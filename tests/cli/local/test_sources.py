@@ -95,6 +95,19 @@ def test_a_download_outlasts_its_source_and_has_nothing_private(dojo, tmp_path, 
     assert not [path for path in kept if b"PRIVATE" in path.read_bytes()]
 
 
+def test_a_quest_is_chosen_from_a_folder_as_from_a_repository(dojo, tmp_path):
+    shelf = tmp_path / "course"
+    small_quest(shelf / "zz-one")
+    assert "cd zz-one" in dojo("download", shelf).stdout
+    small_quest(shelf / "zz-two")
+
+    several = dojo("download", shelf)
+
+    assert several.returncode == 2
+    assert f"{shelf}#zz-one" in several.stderr
+    assert "cd zz-two" in dojo("download", f"{shelf}#two").stdout
+
+
 def test_a_repository_of_quests_is_listed_and_renewed(dojo, tmp_path, served):
     folder, url = served
     for name in ("zz-one", "zz-two"):

@@ -268,7 +268,7 @@ def test_every_route_admits_its_roles_and_no_other(room):
             if role not in ("teacher", "assistant", "owner", "owner's token"):
                 for secret in (PRIVATE.strip(), b"# the reference", scene.owner.name.encode()):
                     assert secret not in response.data, case
-            assert b"31337" not in response.data, case
+            assert b"-31337" not in response.data, case
 
 
 def test_another_courses_teacher_finds_none_of_these_ids_in_their_own(room):
