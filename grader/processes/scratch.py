@@ -16,6 +16,8 @@ from dojo.grader.language import N_
 from dojo.grader.processes.student.setup import CAUGHT, LIBRARIES, OUTPUT, WORK
 
 MOST_ENTRIES = 2000
+# Looking into a folder takes longer with each level.
+_MOST_LEVELS = 50
 _CUT = N_("[... output cut ...]")
 _SHOWN_BYTES = 1000
 # Where a flood ends depends on when it was stopped, and a seed must repeat a report exactly.
@@ -52,6 +54,9 @@ def _empty(folder: Path) -> None:
                 name = folders.pop()
                 with suppress(OSError):
                     os.chmod(name, 0o700, dir_fd=current)
+                if len(way) == _MOST_LEVELS and (lifted := _lift(name, current, folder)):
+                    way[0][1].append(lifted)
+                    continue
                 way.append((name, folders))
                 enter(name)
                 folders = _remove_files(current)
@@ -61,6 +66,16 @@ def _empty(folder: Path) -> None:
                 os.rmdir(name, dir_fd=current)
     finally:
         os.close(current)
+
+
+def _lift(name: str, parent: int, top: Path) -> str | None:
+    """Move a folder to the top. Landlock checks each step all the way up, so depth is slow."""
+    lifted = os.urandom(16).hex()
+    try:
+        os.rename(name, top / lifted, src_dir_fd=parent)
+    except OSError:  # the first Landlock refuses every move
+        return None
+    return lifted
 
 
 def _remove_files(folder: int) -> list[str]:
@@ -155,14 +170,17 @@ class Scratch:
             return file.read(_LIBRARIES_BYTES).decode(errors="replace").split("\n")[:-1]
 
     def is_over(self, disk_bytes: int) -> bool:
-        used, entries, pending = -self._given_bytes, 0, [str(self.work)]
+        used, entries, pending = -self._given_bytes, 0, [(str(self.work), 0)]
         while pending and entries <= MOST_ENTRIES:
+            folder, level = pending.pop()
+            if level > _MOST_LEVELS:
+                return True
             try:
-                with scandir(pending.pop()) as listing:
+                with scandir(folder) as listing:
                     for entry in listing:
                         entries += 1
                         if entry.is_dir(follow_symlinks=False):
-                            pending.append(entry.path)
+                            pending.append((entry.path, level + 1))
                         else:
                             # On Windows, the size in a listing is stale while a file is open.
                             used += lstat(entry.path).st_size

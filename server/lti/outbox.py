@@ -44,8 +44,12 @@ _STATE = case(
     else_="sent",
 )
 # A site refuses the grades of whoever has left it. Once they are dropped too, nothing is wrong.
-_MATTERS = (lti_grades.c.state != "refused") | lti_grades.c.identity_id.not_in(
-    select(lti_identities.c.id).join(enrolments).where(enrolments.c.dropped).correlate(None)
+_MATTERS = (lti_grades.c.state != "refused") | ~(
+    select(lti_identities.c.id)
+    .join(enrolments)
+    .where(lti_identities.c.id == lti_grades.c.identity_id, enrolments.c.dropped)
+    .correlate(lti_grades)
+    .exists()
 )
 
 

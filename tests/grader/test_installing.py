@@ -40,7 +40,7 @@ def test_powershell_is_told_to_run_a_path_with_a_space(monkeypatch):
 def test_an_extra_has_those_inside_it_and_all_of_it_is_found():
     packages = packages_of_extra("all")
 
-    assert {"openai>=2", "flask>=3.1", "opentelemetry-sdk"} <= set(packages)
+    assert {"openai>=2", "flask>=3.1", "opentelemetry-sdk>=1.46"} <= set(packages)
     assert missing_packages(packages) == []
 
 

@@ -12,11 +12,12 @@ SAMPLE = [
     "wrong/feedback_or_initial.py",
     "broken/missing_colon.py",
     "unruly/busy_loop.py",
-    "unruly/endless_printing.py",
     "unruly/growing_list.py",
     "unruly/swallows_base_exception.py",
     "unruly/waits_for_input.py",
 ]
+# With short lines, a slow machine would run out of time before it has printed too much.
+FLOOD = "def agent_loop(*arguments, **options):\n    while True:\n        print('.' * 10**5)\n"
 
 
 def verdicts(result):
@@ -35,6 +36,7 @@ def verdicts(result):
 def test_the_verdicts_are_those_of_confined_linux(system, dojo):
     for folder in (system.cwd / "class", dojo.cwd / "class"):
         folder.mkdir()
+        (folder / "flood.py").write_text(FLOOD)
         for name in SAMPLE:
             shutil.copy(CORPUS / name, folder / name.replace("/", "-"))
     arguments = ["grade", "63", "class", "--json", "--seed", "7"]
@@ -43,7 +45,7 @@ def test_the_verdicts_are_those_of_confined_linux(system, dojo):
 
     assert here == verdicts(dojo(*arguments))
     assert [score == 100 for score, *_ in here.values()].count(True) == 3
-    assert len(here) == len(SAMPLE)
+    assert len(here) == len(SAMPLE) + 1
 
 
 def test_grading_a_class_needs_unconfined_spelled_out(system):

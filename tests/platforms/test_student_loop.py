@@ -45,7 +45,8 @@ def test_from_download_to_submit(system):
 def test_thai_never_stops_a_command_on_cp1252(windows, command):
     result = windows(command, "--lang", "th", cwd=download(windows))
 
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0
+    assert result.stderr.startswith("dojo is in English") and "PYTHONUTF8=1" in result.stderr
     assert result.stdout
 
 

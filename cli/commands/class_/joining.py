@@ -7,7 +7,9 @@ from dojo.cli.commands.options import json_option
 
 
 @click.command("joining")
-@click.argument("action", type=click.Choice(["open", "close"]), required=False)
+@click.argument(
+    "action", type=click.Choice(["open", "close"]), required=False, metavar="[open|close]"
+)
 @data_option
 @course_option
 @click.option("--places", type=int, metavar="N", help="How many may join. A new link has 500.")

@@ -172,10 +172,11 @@ def test_no_page_reads_through_a_table_that_grows_with_other_courses(app, store)
             browser.get(path, query_string={"mistake": "adds"})
 
     assert len(queries) > 50
+    growing = metadata.tables.keys() - {"lti_platforms"}  # a row for each site, which courses share
     with store.read() as connection:
         for statement, parameters in queries:
             for *_, step in connection.exec_driver_sql(
                 f"EXPLAIN QUERY PLAN {statement}", parameters
             ):
                 words = step.split()
-                assert not (words[0] == "SCAN" and words[1] in metadata.tables), statement
+                assert not (words[0] == "SCAN" and words[1] in growing), statement

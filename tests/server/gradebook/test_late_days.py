@@ -11,7 +11,6 @@ from dojo.server.courses.course import update_course
 from dojo.server.courses.terms import DAY
 from dojo.server.gradebook import grades
 from dojo.server.gradebook.late_days import spend
-from dojo.server.store import grade_changes
 
 OPTIONS = st.dictionaries(st.integers(1, 5), st.integers(1, 6), max_size=3)
 
@@ -66,17 +65,3 @@ def test_days_are_kept_where_late_work_is_no_better(store):
     grade = grades.grades_of(store, student, [quest])[SCALE]
 
     assert (grade.score, grade.days_late, grade.late_days_used) == (90, 0, 0)
-
-
-def test_each_way_to_change_a_grade_is_announced(store, monkeypatch):
-    [student] = students_in(store, 1)
-    heard = []
-    listener = [lambda _, course, who: heard.append((course, who and list(who)))]
-    monkeypatch.setattr(grade_changes, "LISTENERS", listener)
-
-    scored(store, student, 40)
-    quest = quests.update_quest(store, SCALE, deadline=1000)
-    grades.set_extension(store, student, quest, 2000)
-    update_course(store, late_days=1)
-
-    assert heard == [(store.course_id, who) for who in ([student.id], None, [student.id], None)]

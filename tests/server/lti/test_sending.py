@@ -111,6 +111,14 @@ def test_each_change_of_the_grade_that_counts_goes_once(store, site):
     assert sent() == []
     set_dropped(store, student.id, False)
     assert sent() == [80]
+    quest = update_quest(store, SCALE, deadline=time.time() - 60)
+    assert sent() == [60]
+    update_course(store, late_days=1)
+    assert sent() == [80]
+    update_course(store, late_days=0)
+    assert sent() == [60]
+    set_extension(store, student, quest, time.time() + 60)
+    assert sent() == [80]
     assert site.asked.count("/token") == 2, "one for scores, and one for the columns"
     assert leases.courses_with_work(store.db) == []
 
