@@ -25,18 +25,15 @@ def pytest_runtest_makereport():
     return report
 
 
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Leave out mutants, Wine and Chromium.")
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in filter(_needs_a_large_program, items):
+        item.add_marker("slow")
 
 
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
-        slow = set(filter(_needs_wine_or_chromium, items))
-        config.hook.pytest_deselected(items=list(slow))
-        items[:] = [item for item in items if item not in slow]
-
-
-def _needs_wine_or_chromium(item):
-    chosen = item.callspec.params if hasattr(item, "callspec") else {}
-    in_wine = "windows_python" in item.fixturenames or chosen.get("system") == "windows"
-    return in_wine or item.path.name.endswith("_in_chromium.py")
+def _needs_a_large_program(item):
+    """Wine, Chromium or PostgreSQL."""
+    chosen = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    named = {*item.fixturenames, *(value for value in chosen if type(value) is str)}
+    needs_a_fixture = not named.isdisjoint({"windows_python", "windows", "postgresql"})
+    return needs_a_fixture or item.path.name.endswith("_in_chromium.py")

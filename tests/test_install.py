@@ -59,6 +59,7 @@ def test_the_wheel_has_every_quest_under_one_name_with_solutions_and_nothing_sec
     } == {"solutions"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_the_loop(tmp_path, repository, wheel, source):
     scripts = tmp_path / "my venv" / SCRIPTS

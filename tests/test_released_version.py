@@ -65,6 +65,7 @@ def output(result, status=0):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_its_class_is_served_and_its_client_works(released, dojo, tmp_path):
     server = Server(tmp_path / "server", None, "--graders", 1)
     write_files(released.cwd, {"roster.csv": "name,email\nSample,sample@example.edu\n"})
@@ -116,6 +117,7 @@ def test_each_released_quest_still_gives_its_reference_full_marks(released_pytho
     assert scores == [100] * 13
 
 
+@pytest.mark.slow
 def test_its_server_is_explained_to_a_student_with_helpers(
     released, released_python, dojo, tmp_path
 ):

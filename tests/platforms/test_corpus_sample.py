@@ -3,7 +3,10 @@
 import json
 import shutil
 
+import pytest
 from support import CORPUS
+
+pytestmark = pytest.mark.slow
 
 SAMPLE = [
     "right/cp874_cookie.py",

@@ -7,6 +7,7 @@ from support import QUESTS, write_files
 from dojo.grader import load_quest, student_files
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "manifest", sorted(QUESTS.glob("*/quest.toml")), ids=lambda m: m.parent.name
 )

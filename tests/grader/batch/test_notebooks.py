@@ -127,6 +127,7 @@ def test_trial_cells_cost_no_points_and_are_listed(grade):
     assert "lab.ipynb, cell 3, line 1: there is no module named" in report_page(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["separate", "shared"])
 def test_a_trial_that_crashes_deep_down_or_never_ends_is_left_out(tmp_path, isolation):
     checks = "from problem import double\ndef test_it():\n    assert double(2) == 4"

@@ -78,6 +78,7 @@ def settings(project):
     return tomllib.loads(project.files["pyproject.toml"].decode())["project"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", BUNDLED, ids=lambda folder: folder.name)
 def test_a_bundled_quest_runs_and_passes_its_tests_without_dojo(folder, tmp_path, monkeypatch):
     # The check of each quest has played its example already.

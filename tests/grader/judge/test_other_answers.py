@@ -277,6 +277,7 @@ def test_wrong(grade, name):
     assert category in {check.category for check in report.failures}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNRULY)
 def test_unruly(grade, name):
     report = grade(UNRULY[name])

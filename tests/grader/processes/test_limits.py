@@ -107,6 +107,7 @@ def check(grader, code, linger=0):
     return report.checks[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "grader, name",
     [("confined", name) for name in GREEDY]

@@ -92,6 +92,7 @@ def test_a_value_that_never_ends_its_own_text_holds_nothing_up(grader):
     assert graded(grader, ending, "test_traced").checks[0].status == "failed"
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(endings)
 def test_any_ending_gets_a_short_verdict(grader, ending):

@@ -93,6 +93,7 @@ def test_a_run_is_refused_for_what_the_student_may_not_see_or_send(client, store
     assert error() == "signed-out"
 
 
+@pytest.mark.slow
 def test_answers_that_hang_in_every_place_let_another_through(site, store, monkeypatch):
     monkeypatch.setattr(turns, "MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(turns, "STOP_AT_LATEST_SECONDS", 0)

@@ -16,6 +16,8 @@ from dojo.server.grading import jobs, submissions
 from dojo.server.running import graders
 from dojo.server.store import schema
 
+pytestmark = pytest.mark.slow
+
 sqlite_only = pytest.mark.parametrize("blank", ["sqlite"], indirect=True)
 
 

@@ -41,6 +41,7 @@ def events(service):
     return [json.loads(line) for line in service.log().splitlines()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scaled", [False, True], ids=["embedded", "scaled"])
 def test_it_grades_confined_logs_no_secret_and_stops_cleanly(request, tmp_path, scale, scaled):
     with ExitStack() as stack:
@@ -97,6 +98,7 @@ def is_alive(process):
     return False
 
 
+@pytest.mark.slow
 def test_a_moved_class_is_served_by_two_servers_and_celery_wakes_the_worker(
     tmp_path, scale, postgresql
 ):
@@ -138,6 +140,7 @@ def test_a_moved_class_is_served_by_two_servers_and_celery_wakes_the_worker(
             redis.start()
 
 
+@pytest.mark.slow
 def test_a_thousand_connections_are_held_and_answered(tmp_path):
     import resource
 
@@ -201,6 +204,7 @@ def test_two_processes_can_make_the_class_at_once(dojo):
     assert sorted(len(json.loads(run.stdout)) for run in runs) == [0, 6]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setup", ["embedded", "scaled"])
 def test_a_short_night_of_faults_loses_and_doubles_nothing(request, setup):
     if setup == "scaled":

@@ -11,6 +11,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from bs4 import BeautifulSoup
 from classes import Caller, Server
 from support import CORPUS, QUESTS, ROOT, Dojo
@@ -54,6 +55,7 @@ def test_no_answer_is_in_it_even_from_a_checkout_with_private_files(tmp_path, mo
     assert not any(b"PRIVATE = 31337" in data for data in held)
 
 
+@pytest.mark.slow
 def test_the_pages_commands_lead_from_only_python_to_a_receipt(tmp_path):
     home = tmp_path / "สมชาย home"
     home.mkdir()

@@ -101,6 +101,7 @@ def test_an_import_gives_working_codes_once_and_names_the_rows_left_out(room):
     assert "ณิชา ตัวอย่าง" in room.visitor().open("/").press("Sign in", code=codes[0]).text
 
 
+@pytest.mark.slow
 def test_the_codes_of_a_large_class_can_be_downloaded(new_room):
     rows = "".join(f"{'นักเรียนตัวอย่าง' * 10} {n},s{n}@example.edu\n" for n in range(1200))
 

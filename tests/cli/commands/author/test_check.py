@@ -5,6 +5,8 @@ from support import write_files
 
 from dojo.grader.authoring.creating import new_quest
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--seeds", 2, "--no-mutants")
 
 

@@ -133,6 +133,7 @@ def test_a_fault_has_no_score_and_only_staff_see_its_reason(dojo, tmp_path):
         assert reason not in seen_by_students(results)
 
 
+@pytest.mark.slow
 def test_the_autograders_own_scripts_with_and_without_landlock(dojo, quest):
     if os.getuid() or not any(Path("/usr/lib").glob("python3.1[1-9]/ensurepip")):
         pytest.skip("needs root, and the system's Python with venv")
@@ -167,6 +168,7 @@ def test_the_autograders_own_scripts_with_and_without_landlock(dojo, quest):
         assert submit(WRONG, *without_landlock)["score"] == 96
 
 
+@pytest.mark.slow
 def test_the_repositorys_workflow_in_a_clone(dojo, quest, tmp_path):
     assert dojo("author", "export", quest, "template", "--for", "github").returncode == 0
     template, clone = dojo.cwd / "template", tmp_path / "clone"

@@ -7,6 +7,8 @@ from support import write_files
 from dojo.grader.judge.client import Grader
 from dojo.grader.quest.folder import load_quest
 
+pytestmark = pytest.mark.slow
+
 EXERCISE = {
     ".meta/config.json": json.dumps(
         {
@@ -113,8 +115,7 @@ def test_a_folder_with_a_conftest_subfolders_marks_and_patches(dojo):
         "unit/test_greet.py": """
             import random, pytest, hello
 
-            @pytest.mark.slow
-            @pytest.mark.parametrize("seed", [1, 2])
+                        @pytest.mark.parametrize("seed", [1, 2])
             def test_greet(typed, capsys, seed):
                 random.seed(seed)
                 hello.greet()

@@ -7,6 +7,8 @@ from support import write_files
 
 from dojo.grader import Grader, load_quest, students_part
 
+pytestmark = pytest.mark.slow
+
 # With `random` in it, the import tries no mutants, which keeps these tests quick.
 SHOP = "import random\ndef net(n):\n    return n - 1\ndef gross(n):\n    return n + 2\n"
 DECORATORS = "from gradescope_utils.autograder_utils.decorators import *"

@@ -26,6 +26,7 @@ def steps(heading):
     return [(before, language, text) for before, _, language, text in found]
 
 
+@pytest.mark.slow
 def test_the_first_quest_is_sound(dojo):
     env = dojo.env | {"PATH": f"{Path(DOJO).parent}{os.pathsep}{os.environ['PATH']}"}
     script = ""

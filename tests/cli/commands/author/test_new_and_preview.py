@@ -5,6 +5,7 @@ from dojo.grader.authoring.creating import new_quest
 from dojo.grader.quest.folder import load_quest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["function", "agent"])
 def test_a_new_quest_is_sound_as_it_stands(dojo, kind):
     assert dojo("author", "new", "my-quest", "--kind", kind).returncode == 0

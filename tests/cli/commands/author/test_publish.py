@@ -6,6 +6,7 @@ from dojo.server.courses import quests
 from dojo.server.people import accounts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("afar", [False, True], ids=["local", "over-the-api"])
 def test_stray_files_are_named_and_left_out(dojo, server, afar):
     name, strays = f"strays-{afar}", ["codes.csv", "hidden/backup.sqlite3", "secrets/test_more.py"]

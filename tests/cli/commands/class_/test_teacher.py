@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import pytest
 from classes import (
     POSITIVE_ONLY,
     RIGHT,
@@ -21,6 +22,8 @@ from dojo.grader.quest.folder import load_quest
 from dojo.grader.report.common_mistakes import COMMON_MISTAKES
 from dojo.server.courses import publishing, quests
 from dojo.server.people import accounts
+
+pytestmark = pytest.mark.slow
 
 ROSTERS = ROOT / "tests" / "corpus" / "rosters"
 SAMPLE = ROOT / "tests" / "samples" / "class-1"

@@ -13,6 +13,8 @@ from dojo.grader.errors import DojoError
 from dojo.grader.example.endpoint import Endpoint
 from dojo.grader.standins.model import Model
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-test-4f9a1c77e0b3"
 # Some words of each quest's result, which only the work of a right answer puts there.
 RESULTS = {
