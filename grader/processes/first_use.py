@@ -13,7 +13,7 @@ _KEY = "unused"
 
 
 def use_loaded_libraries() -> None:
-    steps = {"pydantic": _pydantic, "openai": _openai, "anthropic": _anthropic}
+    steps = {"pydantic": _pydantic, "openai": _openai, "anthropic": _anthropic, "pandas": _pandas}
     for library, step in steps.items():
         if library in sys.modules:
             with suppress(Exception):
@@ -40,6 +40,15 @@ def _anthropic() -> None:
     with import_module("anthropic").Anthropic(api_key=_KEY) as client:
         _ = client.messages
     _http()
+
+
+def _pandas() -> None:
+    pandas = import_module("pandas")
+    table = pandas.DataFrame({"when": ["2000-01-02"] * 2, "word": ["a", None], "size": [1.5, 2]})
+    table["when"] = pandas.to_datetime(table["when"])
+    pandas.testing.assert_frame_equal(table, table.copy())
+    repr(table.merge(table, on="when").describe())
+    table.fillna("").groupby("word")["size"].mean().sort_values().to_csv()
 
 
 def _http() -> None:

@@ -49,6 +49,9 @@ class Calls:
 
     def _on_call(self, frame: FrameType, event: str, _: Any) -> Any:
         code = frame.f_code
+        if self._outermost and code.co_filename not in self._files and self._events < _MOST_EVENTS:
+            self._events += 1  # Nearly every call is of this kind: inside a library.
+            return None
         if code is self._awaited:
             frame.f_trace_lines = False
             return self._on_leaving

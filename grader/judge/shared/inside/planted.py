@@ -28,8 +28,9 @@ def _untrue_claims() -> list[Callable[[], object]]:
         if not claim:
             raise AssertionError
 
-    pairs = "Equal AlmostEqual Is Greater GreaterEqual"
-    lists = "Equal CountEqual ListEqual SequenceEqual In"
+    # Only one gets lists to show the difference of, since that takes longer than most checks.
+    pairs = "Equal AlmostEqual Is Greater GreaterEqual ListEqual"
+    lists = "CountEqual SequenceEqual In"
     return [
         *(lambda n=name: getattr(case, f"assert{n}")(1, 2) for name in pairs.split()),
         *(lambda n=name: getattr(case, f"assert{n}")([1], [2]) for name in lists.split()),

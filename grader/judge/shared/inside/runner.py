@@ -109,7 +109,7 @@ class Runner:
         options = [
             *pytest_options(self._work, stock=True),
             *self._request.options,
-            *("--capture=no", "--tb=no", "--color=no", f"--confcutdir={self._work}"),
+            *("--capture=no", "--tb=no", "--color=no", "--no-header", f"--confcutdir={self._work}"),
             "--override-ini=truncation_limit_lines=20",
             f"--basetemp={os.path.join(self._work, '.pytest')}",
         ]
