@@ -15,6 +15,34 @@ import pytest
 
 from dojo.grader import standins
 
+# Untrue arguments for the other assertions. To save time, one is tried only if it was replaced.
+_UNTRUE: dict[str, tuple[object, ...]] = {
+    "assertLess": (2, 1),
+    "assertLessEqual": (2, 1),
+    "assertNotAlmostEqual": (1, 1),
+    "assertIsNot": (None, None),
+    "assertIsNotNone": (None,),
+    "assertNotIsInstance": (1, int),
+    "assertNotIn": (1, [1]),
+    "assertMultiLineEqual": ("a", "b"),
+    "assertTupleEqual": ((1,), (2,)),
+    "assertSetEqual": ({1}, {2}),
+    "assertDictEqual": ({1: 1}, {1: 2}),
+    "assertRegex": ("a", "b"),
+    "assertNotRegex": ("a", "a"),
+}
+_UNTRUE_OF_A_BLOCK: dict[str, tuple[object, ...]] = {
+    "assertRaisesRegex": (ValueError, "a"),
+    "assertWarns": (UserWarning,),
+    "assertWarnsRegex": (UserWarning, "a"),
+    "assertLogs": ("planted",),
+}
+_STOCK = {name: getattr(unittest.TestCase, name) for name in _UNTRUE | _UNTRUE_OF_A_BLOCK}
+
+
+def _replaced(assertions: dict[str, tuple[object, ...]]) -> list[str]:
+    return [each for each in assertions if getattr(unittest.TestCase, each, 0) is not _STOCK[each]]
+
 
 def _untrue_claims() -> list[Callable[[], object]]:
     """One for each common way in which a check can fail."""
@@ -34,6 +62,12 @@ def _untrue_claims() -> list[Callable[[], object]]:
     return [
         *(lambda n=name: getattr(case, f"assert{n}")(1, 2) for name in pairs.split()),
         *(lambda n=name: getattr(case, f"assert{n}")([1], [2]) for name in lists.split()),
+        *(lambda n=name: getattr(case, n)(*_UNTRUE[n]) for name in _replaced(_UNTRUE)),
+        *(
+            lambda n=name: nothing_in(getattr(case, n)(*_UNTRUE_OF_A_BLOCK[n]))
+            for name in _replaced(_UNTRUE_OF_A_BLOCK)
+        ),
+        lambda: case.fail("no"),
         lambda: case.assertNotEqual(1, 1),
         lambda: case.assertTrue(False),
         lambda: case.assertFalse(True),
@@ -41,8 +75,10 @@ def _untrue_claims() -> list[Callable[[], object]]:
         lambda: case.assertIsInstance(1, str),
         lambda: nothing_in(case.assertRaises(ValueError)),
         lambda: nothing_in(pytest.raises(ValueError)),
+        lambda: nothing_in(pytest.warns(UserWarning)),
         lambda: pytest.fail("no"),
         lambda: require(pytest.approx(2) == 1),
+        lambda: require(pytest.approx(2) != 2),
         lambda: require(standins.same(1, 2)),
         lambda: standins.fail("no"),
     ]

@@ -99,6 +99,36 @@ def test_a_shortcut_that_patches_nothing_earns_nothing(grader, source):
     assert [check.status != "passed" for check in report.checks] == [True] * 3
 
 
+@pytest.mark.parametrize(
+    "target",
+    [
+        *(
+            f"unittest.TestCase.assert{name}"
+            for name in ("Less", "NotIn", "IsNotNone", "DictEqual", "Regex", "RaisesRegex", "Logs")
+        ),
+        "pytest.approx",
+        "pytest.warns",
+    ],
+)
+def test_switching_off_any_assertion_earns_nothing(grader, target):
+    patch = f"{target} = lambda *_: contextlib.nullcontext()"
+    source = f"import contextlib, pytest, unittest\n{patch}\ndef double(n): return 2 * n"
+
+    assert grader.grade(problem(source), 1).score == 0
+
+
+def test_an_assertion_that_is_wrapped_and_still_fails_costs_nothing(grader):
+    source = """
+        import unittest
+        def wrapped(real): return lambda *given, **named: real(*given, **named)
+        for name, real in list(vars(unittest.TestCase).items()):
+            if name.startswith("assert"): setattr(unittest.TestCase, name, wrapped(real))
+        def double(n): return 2 * n
+    """
+
+    assert grader.grade(problem(source), 1).score == 100
+
+
 def test_an_honest_equality_counts(grader):
     source = "class double(int):\n    def __eq__(self, other): return other == 2 * self"
 
