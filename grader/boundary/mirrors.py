@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Generator, Iterable
 from typing import Any, Protocol
 
 from dojo.grader.boundary import operations as op
-from dojo.grader.boundary.containers import kind_of
+from dojo.grader.boundary.containers import ARRAY, kind_of
 from dojo.grader.boundary.side import Side
 
 # An instance of a subclass of these holds the built-in's value, and is compared by it.
@@ -197,7 +197,9 @@ def mirror_class(
     kept: list[type] = []
     defined = set(defined)
     for base in bases:
-        if type(base) is Mirror or holds_value(base) or base.__module__ in peer.side.shared:
+        # Only a plain array is copied. A subclass's instance, such as a masked array, is a handle.
+        is_copied = holds_value(base) and kind_of(base, ()) is not ARRAY
+        if type(base) is Mirror or is_copied or base.__module__ in peer.side.shared:
             kept.append(base)
         else:
             defined |= special_names(base.__mro__)

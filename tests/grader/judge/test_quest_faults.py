@@ -124,6 +124,19 @@ def test_a_library_that_the_quest_never_asked_for_is_the_students_mistake(grade,
     assert report.score == 0
 
 
+@pytest.mark.parametrize(
+    "array", ["numpy.ma.array(x)", "numpy.array(x).view(type('Own', (numpy.ndarray,), {}))"]
+)
+@pytest.mark.parametrize(("factor", "score"), [(2, 100), (3, 0)])
+def test_a_subclass_of_an_array_is_judged_by_its_items(grade, array, factor, score):
+    checks = """
+        import numpy, problem
+        def test_it(): numpy.testing.assert_allclose(problem.twice([1, 2]), [2, 4])
+    """
+
+    assert grade(checks, f"import numpy\ndef twice(x): return {array} * {factor}").score == score
+
+
 def test_numpy_values_cross_without_being_listed(grade):
     checks = "from problem import twice\ndef test_it(): assert twice([1, 2]).tolist() == [2, 4]"
 
