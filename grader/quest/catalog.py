@@ -47,7 +47,14 @@ def find_quest(name: str, quest_places: Iterable[Path] = ()) -> Quest:
     if shelf and name not in folders and (held := _on_shelves(Path(shelf))):
         if not wanted and len(held) > 1:
             raise _ambiguous(name, [f"{shelf}#{id}" for id in held])
-        return load_quest(held[match_id(wanted or min(held), held)])
+        try:
+            chosen = match_id(wanted or min(held), held)
+        except DojoError as error:
+            # Neither a bare id nor `dojo list` finds this folder's quests.
+            names = ", ".join(f"{shelf}#{id}" for id in held)
+            step = _("Choose one of these: {names}").format(names=names)
+            raise DojoError(error.message, next_step=step) from None
+        return load_quest(held[chosen])
     return load_quest(folders[match_id(name, folders)])
 
 

@@ -105,6 +105,8 @@ def test_a_quest_is_chosen_from_a_folder_as_from_a_repository(dojo, tmp_path):
 
     assert several.returncode == 2
     assert f"{shelf}#zz-one" in several.stderr
+    for unclear in ("zz", "three"):
+        assert f"{shelf}#zz-two" in dojo("download", f"{shelf}#{unclear}").stderr
     assert "cd zz-two" in dojo("download", f"{shelf}#two").stdout
 
 
