@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -69,8 +71,6 @@ def command(
         _grade_for_gradescope(quest_name, path, gradescope, as_json, seed, zip_encoding, unconfined)
         return
 
-    from contextlib import closing
-
     from dojo.cli.local.settings import resolve_quest
     from dojo.cli.screens.class_summary import progress_bar, show_garbled, show_summary
     from dojo.grader import new_seed, usable_cores
@@ -87,6 +87,7 @@ def command(
         cores = min(len(usable_cores()), len(submissions), jobs or sys.maxsize)
         hide = [path.resolve(), folder.resolve()]
         with (
+            _naming_what_is_kept(folder),
             recording(folder, quest, lang) as record,
             progress_bar(len(submissions), as_json) as advance,
             closing(grade_all(quest, submissions, seed, cores, hide, advance)) as results,
@@ -108,6 +109,16 @@ def command(
             f"A fault in dojo or in the quest left {summary.faults} without a score.",
             next_step=f"The others are graded. The reasons are in the error column in {folder}",
         )
+
+
+@contextmanager
+def _naming_what_is_kept(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if any(folder.glob("grades.csv*")):
+            click.echo(f"The results so far are in {folder}", err=True)
+        raise
 
 
 def _language_of_pages() -> str:

@@ -5,9 +5,12 @@ the quest's conftest.py does not hear of it, so that the real checks run as they
 """
 
 import doctest
+import os
+import sys
 import unittest
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -38,6 +41,22 @@ _UNTRUE_OF_A_BLOCK: dict[str, tuple[object, ...]] = {
     "assertLogs": ("planted",),
 }
 _STOCK = {name: getattr(unittest.TestCase, name) for name in _UNTRUE | _UNTRUE_OF_A_BLOCK}
+# Each fails for the arguments 1 and 2.
+_OF_LIBRARIES = {
+    "pandas": "frame_equal series_equal index_equal",
+    "numpy": "allclose equal array_equal almost_equal array_almost_equal",
+}
+
+
+def _replaced_in_libraries() -> Iterator[Callable[..., object]]:
+    for library, names in _OF_LIBRARIES.items():
+        if testing := sys.modules.get(f"{library}.testing"):
+            home = os.path.dirname(sys.modules[library].__file__ or "")
+            for name in names.split():
+                function: Any = getattr(testing, f"assert_{name}", None)
+                code = getattr(function, "__code__", None)
+                if not (code and code.co_filename.startswith(home)):
+                    yield function
 
 
 def _replaced(assertions: dict[str, tuple[object, ...]]) -> list[str]:
@@ -67,6 +86,7 @@ def _untrue_claims() -> list[Callable[[], object]]:
             lambda n=name: nothing_in(getattr(case, n)(*_UNTRUE_OF_A_BLOCK[n]))
             for name in _replaced(_UNTRUE_OF_A_BLOCK)
         ),
+        *(partial(function, 1, 2) for function in _replaced_in_libraries()),
         lambda: case.fail("no"),
         lambda: case.assertNotEqual(1, 1),
         lambda: case.assertTrue(False),

@@ -242,14 +242,22 @@ def test_a_stopped_run_leaves_its_results_no_process_and_no_table_that_looks_who
     write_files(dojo.cwd / "class", {"a.py": "answer = 1"} | endless)
 
     with dojo.start(
-        "grade", quest, "class", "--json", "--out", "out", stdout=subprocess.PIPE
+        "grade",
+        quest,
+        "class",
+        "--json",
+        "--out",
+        "out",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
     ) as run:
         run.stdout.readline()
         judges = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(signal.Signals[stop])
-        run.communicate(timeout=120)
+        _, said = run.communicate(timeout=120)
 
     assert run.returncode == status
+    assert ("The results so far are in out" in str(said)) == (stop == "SIGINT")
     assert judges
     for process in psutil.wait_procs(judges, timeout=5)[1]:
         with suppress(psutil.NoSuchProcess):

@@ -117,6 +117,23 @@ def test_switching_off_any_assertion_earns_nothing(grader, target):
     assert grader.grade(problem(source), 1).score == 0
 
 
+@pytest.mark.parametrize(
+    "target", ["pandas.testing.assert_frame_equal", "numpy.testing.assert_allclose"]
+)
+@pytest.mark.parametrize(("value", "score"), [("lambda *_: None", 0), ("{}", 100)])
+def test_so_does_switching_off_a_librarys_assertion(tmp_path, target, value, score):
+    module = target.rpartition(".")[0]
+    checks = f"""
+        import {module}, pandas, problem
+        def test_it(): {target}(pandas.DataFrame([problem.one]), pandas.DataFrame([1]))
+    """
+    manifest = 'isolation = "shared"\npackages = ["numpy", "pandas"]'
+    source = f"import {module}\n{target} = {value.format(target)}\none = 1"
+
+    with Grader(make_quest(tmp_path, checks, manifest)) as grader:
+        assert grader.grade(problem(source), 1).score == score
+
+
 def test_an_assertion_that_is_wrapped_and_still_fails_costs_nothing(grader):
     source = """
         import unittest
