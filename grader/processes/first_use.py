@@ -7,6 +7,7 @@ if one fails with another version of its library, the student's own code does th
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 _HTTP = ("httpcore2", "anyio._backends._asyncio")
 _KEY = "unused"
@@ -28,7 +29,7 @@ def _pydantic() -> None:
 
 
 def _openai() -> None:
-    with import_module("openai").OpenAI(api_key=_KEY) as client:
+    with _idle_client("openai", "OpenAI") as client:
         _ = client.chat.completions, client.responses
     call = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
     choice = {"message": {"role": "assistant", "content": "", "tool_calls": [call]}}
@@ -37,7 +38,7 @@ def _openai() -> None:
 
 
 def _anthropic() -> None:
-    with import_module("anthropic").Anthropic(api_key=_KEY) as client:
+    with _idle_client("anthropic", "Anthropic") as client:
         _ = client.messages
     _http()
 
@@ -49,6 +50,12 @@ def _pandas() -> None:
     pandas.testing.assert_frame_equal(table, table.copy())
     repr(table.merge(table, on="when").describe())
     table.fillna("").groupby("word")["size"].mean().sort_values().to_csv()
+
+
+def _idle_client(library: str, name: str) -> Any:
+    """It sends nothing, so it needs no certificates. Those of some Pythons cannot be read here."""
+    sdk = import_module(library)
+    return getattr(sdk, name)(api_key=_KEY, http_client=sdk.DefaultHttpxClient(verify=False))
 
 
 def _http() -> None:
