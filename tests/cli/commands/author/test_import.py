@@ -115,7 +115,8 @@ def test_a_folder_with_a_conftest_subfolders_marks_and_patches(dojo):
         "unit/test_greet.py": """
             import random, pytest, hello
 
-                        @pytest.mark.parametrize("seed", [1, 2])
+            @pytest.mark.slow
+            @pytest.mark.parametrize("seed", [1, 2])
             def test_greet(typed, capsys, seed):
                 random.seed(seed)
                 hello.greet()
