@@ -18,6 +18,8 @@ FLAGS = [
     "--disable-sync",
     "--no-proxy-server",
     "--hide-scrollbars",
+    # chromedriver can lose a script that it sends to a frame which is changing its process.
+    "--disable-site-isolation-trials",
 ]
 DOUBLE_CLICK = "const [button] = arguments; button.click(); setTimeout(() => button.click(), 60)"
 # The answer to the first click is then still on its way at the second.
