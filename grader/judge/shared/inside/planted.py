@@ -18,8 +18,28 @@ import pytest
 
 from dojo.grader import standins
 
-# Untrue arguments for the other assertions. To save time, one is tried only if it was replaced.
-_UNTRUE: dict[str, tuple[object, ...]] = {
+# Arguments for which each of unittest's assertions fails.
+_ALWAYS_TRIED: dict[str, tuple[object, ...]] = {
+    "fail": ("no",),
+    "assertTrue": (False,),
+    "assertFalse": (True,),
+    "assertEqual": (1, 2),
+    "assertNotEqual": (1, 1),
+    "assertAlmostEqual": (1, 2),
+    "assertIs": (1, 2),
+    "assertIsNone": (1,),
+    "assertIsInstance": (1, str),
+    "assertGreater": (1, 2),
+    "assertGreaterEqual": (1, 2),
+    "assertIn": (1, [2]),
+    # Not lists, since showing their difference takes longer than most checks.
+    "assertListEqual": (1, 2),
+    "assertSequenceEqual": ([1], [2]),
+    "assertCountEqual": ([1], [2]),
+    "assertRaises": (ValueError,),
+}
+# To save time, each of the rest is tried only if it was replaced.
+_UNTRUE = _ALWAYS_TRIED | {
     "assertLess": (2, 1),
     "assertLessEqual": (2, 1),
     "assertNotAlmostEqual": (1, 1),
@@ -33,14 +53,13 @@ _UNTRUE: dict[str, tuple[object, ...]] = {
     "assertDictEqual": ({1: 1}, {1: 2}),
     "assertRegex": ("a", "b"),
     "assertNotRegex": ("a", "a"),
-}
-_UNTRUE_OF_A_BLOCK: dict[str, tuple[object, ...]] = {
     "assertRaisesRegex": (ValueError, "a"),
     "assertWarns": (UserWarning,),
     "assertWarnsRegex": (UserWarning, "a"),
     "assertLogs": ("planted",),
 }
-_STOCK = {name: getattr(unittest.TestCase, name) for name in _UNTRUE | _UNTRUE_OF_A_BLOCK}
+_OF_A_BLOCK = ("assertRaises", "assertWarns", "assertLogs")
+_STOCK = {name: getattr(unittest.TestCase, name) for name in _UNTRUE}
 # Each fails for the arguments 1 and 2.
 _OF_LIBRARIES = {
     "pandas": "frame_equal series_equal index_equal",
@@ -59,8 +78,9 @@ def _replaced_in_libraries() -> Iterator[Callable[..., object]]:
                     yield function
 
 
-def _replaced(assertions: dict[str, tuple[object, ...]]) -> list[str]:
-    return [each for each in assertions if getattr(unittest.TestCase, each, 0) is not _STOCK[each]]
+def _is_worth_trying(assertion: str) -> bool:
+    is_replaced = getattr(unittest.TestCase, assertion, None) is not _STOCK[assertion]
+    return is_replaced or assertion in _ALWAYS_TRIED
 
 
 def _untrue_claims() -> list[Callable[[], object]]:
@@ -75,25 +95,14 @@ def _untrue_claims() -> list[Callable[[], object]]:
         if not claim:
             raise AssertionError
 
-    # Only one gets lists to show the difference of, since that takes longer than most checks.
-    pairs = "Equal AlmostEqual Is Greater GreaterEqual ListEqual"
-    lists = "CountEqual SequenceEqual In"
+    def assert_untrue(assertion: str) -> None:
+        block = getattr(case, assertion)(*_UNTRUE[assertion])
+        if assertion.startswith(_OF_A_BLOCK):
+            nothing_in(block)
+
     return [
-        *(lambda n=name: getattr(case, f"assert{n}")(1, 2) for name in pairs.split()),
-        *(lambda n=name: getattr(case, f"assert{n}")([1], [2]) for name in lists.split()),
-        *(lambda n=name: getattr(case, n)(*_UNTRUE[n]) for name in _replaced(_UNTRUE)),
-        *(
-            lambda n=name: nothing_in(getattr(case, n)(*_UNTRUE_OF_A_BLOCK[n]))
-            for name in _replaced(_UNTRUE_OF_A_BLOCK)
-        ),
+        *(partial(assert_untrue, name) for name in _UNTRUE if _is_worth_trying(name)),
         *(partial(function, 1, 2) for function in _replaced_in_libraries()),
-        lambda: case.fail("no"),
-        lambda: case.assertNotEqual(1, 1),
-        lambda: case.assertTrue(False),
-        lambda: case.assertFalse(True),
-        lambda: case.assertIsNone(1),
-        lambda: case.assertIsInstance(1, str),
-        lambda: nothing_in(case.assertRaises(ValueError)),
         lambda: nothing_in(pytest.raises(ValueError)),
         lambda: nothing_in(pytest.warns(UserWarning)),
         lambda: pytest.fail("no"),
