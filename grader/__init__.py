@@ -45,6 +45,7 @@ if TYPE_CHECKING:
         find_quest,
         in_track,
         match_id,
+        match_id_in,
         quest_folders,
         track_quests,
     )
@@ -106,7 +107,8 @@ _NAMES = {
     "language": "ENGLISH LANGUAGES N_ _ nearest_language ngettext speaking spoken",
     "processes.ending": "end_with_children",
     "quest.bundle": "MAX_BUNDLE_BYTES digest_of extract pack unpack",
-    "quest.catalog": "BUNDLED TRACKS find_quest in_track match_id quest_folders track_quests",
+    "quest.catalog": "BUNDLED TRACKS find_quest in_track match_id match_id_in quest_folders "
+    "track_quests",
     "quest.declared": "for_students stray_files students_part without_strays",
     "quest.folder": "EXAMPLE Files MANIFEST MAX_SOURCE_BYTES Quest load_quest read_folder "
     "starter_in",

@@ -47,15 +47,18 @@ def find_quest(name: str, quest_places: Iterable[Path] = ()) -> Quest:
     if shelf and name not in folders and (held := _on_shelves(Path(shelf))):
         if not wanted and len(held) > 1:
             raise _ambiguous(name, [f"{shelf}#{id}" for id in held])
-        try:
-            chosen = match_id(wanted or min(held), held)
-        except DojoError as error:
-            # Neither a bare id nor `dojo list` finds this folder's quests.
-            names = ", ".join(f"{shelf}#{id}" for id in held)
-            step = _("Choose one of these: {names}").format(names=names)
-            raise DojoError(error.message, next_step=step) from None
-        return load_quest(held[chosen])
+        return load_quest(held[match_id_in(shelf, wanted or min(held), held)])
     return load_quest(folders[match_id(name, folders)])
+
+
+def match_id_in(place: str, name: str, ids: Collection[str]) -> str:
+    """The id that `place#name` means. Neither a bare id nor `dojo list` finds a place's quests."""
+    try:
+        return match_id(name, ids)
+    except DojoError as error:
+        names = ", ".join(f"{place}#{id}" for id in ids)
+        step = _("Choose one of these: {names}").format(names=names)
+        raise DojoError(error.message, next_step=step) from None
 
 
 def match_id(name: str, ids: Collection[str]) -> str:

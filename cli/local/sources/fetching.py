@@ -23,7 +23,7 @@ from dojo.grader import (
     _,
     for_students,
     load_quest,
-    match_id,
+    match_id_in,
     unpack,
 )
 
@@ -95,7 +95,7 @@ def _quests_in(address: Address, archive: bytes) -> dict[str, Files]:
             _("it holds no {file}.").format(file=MANIFEST),
             _("Check that this is the right address."),
         )
-    wanted = [match_id(address.quest, starts)] if address.quest else list(starts)
+    wanted = [match_id_in(address.shown, address.quest, starts)] if address.quest else list(starts)
     links = _links(archive) & files.keys()
     quests = {}
     for id in wanted:
