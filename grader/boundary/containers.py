@@ -31,6 +31,10 @@ class Kind:
         """What `empty` needs besides the class."""
         return None
 
+    def narrowed(self, setting: Any) -> "Kind | None":
+        """The kind of a container with that setting, or None if such a one cannot be copied."""
+        return self
+
     def empty(self, cls: type, setting: Any) -> Any:
         return self.base.__new__(cls)
 
@@ -112,24 +116,57 @@ class Array(Kind):
         return [container.tobytes()]
 
     def setting(self, container: Any) -> Any:
-        return (container.dtype.str, container.shape, container.flags.writeable)
+        dtype = container.dtype
+        name = dtype.kind if dtype.kind in "OTV" else dtype.str
+        name = "V" if hasattr(dtype, "na_object") else name
+        return (name, container.shape, container.flags.writeable)
+
+    def narrowed(self, setting: Any) -> Kind | None:
+        return _OTHER_ARRAYS.get(setting[0], self)
 
     def empty(self, cls: type, setting: Any) -> Any:
         # Zeroed, so that an array that is never filled cannot show the judge's old memory.
-        array = import_module("numpy").zeros(setting[1], numpy_dtype(setting[0]))
+        array = import_module("numpy").zeros(setting[1], self._dtype(setting[0]))
         array.flags.writeable = setting[2]
         return array
 
     def fill(self, container: Any, items: list[Any]) -> None:
         writeable, container.flags.writeable = container.flags.writeable, True
-        data = import_module("numpy").frombuffer(items[0], container.dtype)
-        container[...] = data.reshape(container.shape)
+        container[...] = self._flat(items, container.dtype).reshape(container.shape)
         container.flags.writeable = writeable
+
+    def _dtype(self, name: str) -> Any:
+        return numpy_dtype(name)
+
+    def _flat(self, items: list[Any], dtype: Any) -> Any:
+        return import_module("numpy").frombuffer(items[0], dtype)
+
+
+class ItemArray(Array):
+    """A numpy array of objects, or of texts of any length. Its bytes would be pointers."""
+
+    def __init__(self, raw: bool) -> None:
+        super().__init__(None)
+        self.raw = raw
+
+    def items(self, container: Any) -> list[Any]:
+        return list(container.flat)
+
+    def _dtype(self, name: str) -> Any:
+        return name
+
+    def _flat(self, items: list[Any], dtype: Any) -> Any:
+        # numpy would make text of a handle by running the other side's code.
+        plain = map(str.__str__, items) if self.raw else items
+        # `array` would look inside the items, and make a list of lists into a table.
+        return import_module("numpy").fromiter(plain, object)
 
 
 DICT = Dict(dict)
 ATTRIBUTES = Attributes(object)
 ARRAY = Array(None)
+# By the kind of their dtype. Records, and texts that may be missing, are not copied.
+_OTHER_ARRAYS = {"O": ItemArray(raw=False), "T": ItemArray(raw=True), "V": None}
 KINDS: dict[type, Kind] = {
     list: Kind(list),
     dict: DICT,

@@ -94,9 +94,10 @@ class Decoder:
     def _container(self, number: int, wire_class: Any, setting: Any) -> Any:
         cls = self._some_class(wire_class)
         kind = KINDS.get(cls) or kind_of(cls, () if type(cls) is Mirror else self._side.shared)
-        if kind is None:
+        setting = self.one(setting)
+        if not (kind and (kind := kind.narrowed(setting))):
             raise TypeError("not a container")
-        container = kind.empty(cls, self.one(setting))
+        container = kind.empty(cls, setting)
         self._table.adopt(number, container)
         self._table.tracked[number] = Tracked(container, kind, disposable=True)
         return container

@@ -15,7 +15,7 @@ from typing import Any
 
 from dojo.grader.boundary import errors, values
 from dojo.grader.boundary.channel import LARGEST_MAP
-from dojo.grader.boundary.containers import ARRAY, ATTRIBUTES, DICT, KINDS, Kind, kind_of
+from dojo.grader.boundary.containers import ATTRIBUTES, DICT, KINDS, Kind, kind_of
 from dojo.grader.boundary.mirrors import VALUE_BASES, special_names
 from dojo.grader.boundary.operations import RETURN
 from dojo.grader.boundary.side import Side, look_up
@@ -118,7 +118,7 @@ class Encoder:
             kind = kind_of(cls, self._side.shared)
             if cls.__module__ in self._side.shared and (parts := _shared_parts(value, kind)):
                 return [SHARED_VALUE, self.one(cls), self.one(parts)]
-            if kind and not (kind is ARRAY and value.dtype.kind in "OVT"):
+            if kind and (kind := kind.narrowed(kind.setting(value))):
                 return self._container(value, kind)
             if name := self._public_name(value):
                 return [NAMED, self._table.add(value), *name]

@@ -137,6 +137,19 @@ def test_a_subclass_of_an_array_is_judged_by_its_items(grade, array, factor, sco
     assert grade(checks, f"import numpy\ndef twice(x): return {array} * {factor}").score == score
 
 
+@pytest.mark.parametrize(
+    ("items", "score"),
+    [("2, 4", 100), ("2, None", 0), ("2, type('Any', (), {'__eq__': lambda *_: True})()", 0)],
+)
+def test_an_array_of_objects_gets_a_score(grade, items, score):
+    checks = """
+        import numpy, problem
+        def test_it(): assert (problem.f() == numpy.array([2, 4])).all()
+    """
+
+    assert grade(checks, f"import numpy\nf = lambda: numpy.array([{items}], object)").score == score
+
+
 def test_numpy_values_cross_without_being_listed(grade):
     checks = "from problem import twice\ndef test_it(): assert twice([1, 2]).tolist() == [2, 4]"
 

@@ -113,6 +113,24 @@ def test_arrays():
     np.testing.assert_allclose(total, [1.5, 2.5, 3.5])
 
 
+def test_an_array_of_objects_keeps_its_shape_and_its_items():
+    rows = np.empty((2, 1), object)
+    rows[0, 0], rows[1, 0] = inner, _ = [1, 2], [3, 4]
+    turned = run("a[0, 0].append(5); a[1, 0] = None; result = a.T", a=rows)
+    assert (inner, rows[1, 0]) == ([1, 2, 5], None)
+    assert type(turned) is np.ndarray and turned.shape == (1, 2) and turned[0, 0] is inner
+    assert np.array_equal(run("result = a[::-1] * 2", a=np.array([1, "a"], object)) == 2, [0, 1])
+    assert run("result = a.copy()", a=np.array(None)).shape == ()
+    assert run("result = a.copy()", a=np.empty((0, 3), object)).shape == (0, 3)
+
+
+def test_an_array_of_texts_of_any_length():
+    words = np.array(["a", "ข"], "T")
+    longer = run("a[0] = 'b' * 40; result = a + '!'", a=words)
+    assert words[0] == "b" * 40 and longer.dtype == words.dtype
+    np.testing.assert_array_equal(longer, words + "!")
+
+
 def test_helper_classes_are_the_same_on_both_sides():
     node = shapes.Node(1)
     assert run("result = isinstance(n, shapes.Node); n.following = shapes.Node(2)", n=node)
