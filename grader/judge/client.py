@@ -11,7 +11,7 @@ from dojo.grader.judge.connection import JudgeProcess, Listener
 from dojo.grader.language import N_
 from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.helpers import gather
-from dojo.grader.quest.notebook.marks import cells_in
+from dojo.grader.quest.notebook.marks import cells_in, is_export
 from dojo.grader.report.model import Report
 from dojo.grader.report.score import make_report
 from dojo.grader.sandbox.support import must_spawn, unavailable_reason
@@ -69,16 +69,17 @@ class Grader:
         self, files: Files, seed: int, only: str | None = None, fail_fast: bool = False
     ) -> Report:
         """Run the checks, or `only` some. With `fail_fast`, those after a failure are skipped."""
-        cells = {
-            name: found
+        notebooks = [
+            name
             for name, content in files.items()
-            if len(content) <= MAX_SOURCE_BYTES and (found := cells_in(content))
-        }
-        if not cells:
+            if len(content) <= MAX_SOURCE_BYTES
+            and (cells_in(content) or (name.endswith(".py") and is_export(content)))
+        ]
+        if not notebooks:
             return self._ask(files, seed, only, fail_fast)
         from dojo.grader.judge.notebook import grade_notebook
 
-        return grade_notebook(files, cells, lambda rest: self._ask(rest, seed, only, fail_fast))
+        return grade_notebook(files, notebooks, lambda rest: self._ask(rest, seed, only, fail_fast))
 
     def _ask(self, files: Files, seed: int, only: str | None, fail_fast: bool) -> Report:
         process = self._process or self._open()

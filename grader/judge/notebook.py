@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files
-from dojo.grader.quest.notebook.marks import Cell, defined_in
+from dojo.grader.quest.notebook.exports import read_export
+from dojo.grader.quest.notebook.marks import Cell, cells_in, defined_in
 from dojo.grader.quest.notebook.statements import (
     ALWAYS_DEFINED,
     MOST_PARSED_BYTES,
@@ -33,6 +34,7 @@ _SAY = (
     b"__import__('sys').stdout = __import__('sys').stderr = open(__import__('os').devnull, 'w', "
     b"errors='replace'); __import__('os').write(1, b'<dojo %s %d>')"
 )
+_AWAIT = "__import__('importlib').import_module('dojo.grader.processes.student.awaiting').run"
 _SAID = re.compile(r"<dojo (\w+ \d+)>")
 
 Grade = Callable[[Files], Report]
@@ -48,26 +50,32 @@ class _Failure(NamedTuple):
         return frame.file == self.file and frame.line in self.lines
 
 
-def grade_notebook(files: Files, cells: Cells, grade: Grade) -> Report:
+def grade_notebook(files: Files, notebooks: list[str], grade: Grade) -> Report:
+    files, marked = dict(files), {name: cells_in(files[name]) for name in notebooks}
+    cells = dict(marked)
+    for name in notebooks:
+        if not marked[name]:
+            files[name], cells[name] = read_export(name, files[name])
     work = _Work(files, cells, grade)
-    report = grade(work.files())
+    report = work.grade(work.files())
     for _ in range(_MOST_STARTS):
         if not (work.leave_out_crash(report) or work.leave_out_stop(report)):
             break
-        report = grade(work.files())
+        report = work.grade(work.files())
     if cause := work.cause_of(report):
         report = cause.explain()
     # Another part, such as a missing import, may be why that one failed.
     others = (part for part in work.left_out if not (cause and cause.holds(part.frame)))
     report.left_out = sorted(others, key=lambda part: part.frame.line)[:MOST_CRASHES]
-    point_at_cells(report, cells)
+    point_at_cells(report, marked)
     return report
 
 
 class _Work:
     def __init__(self, files: Files, cells: Cells, grade: Grade) -> None:
         self._given, self._grade = files, grade
-        self._lines = {name: files[name].splitlines() for name in cells}
+        self._written = {name: files[name].splitlines() for name in cells}
+        self._lines = {name: list(lines) for name, lines in self._written.items()}
         self._statements: dict[str, list[Statement]] = {name: [] for name in cells}
         self._failures: list[_Failure] = []
         self.left_out: list[LeftOut] = []
@@ -82,6 +90,14 @@ class _Work:
 
     def files(self) -> Files:
         return {**self._given, **{name: b"\n".join(each) for name, each in self._lines.items()}}
+
+    def grade(self, files: Files) -> Report:
+        """The report quotes each line as the student wrote it."""
+        report = self._grade(files)
+        for frame in [*report.error_frames, *(f for check in report.checks for f in check.frames)]:
+            for given in frames_in(self._given, ((frame.file, frame.line, ""),)):
+                frame.source = given.source
+        return report
 
     def leave_out_crash(self, report: Report) -> bool:
         """Whether the report is about a statement that crashed as the code was loading."""
@@ -182,11 +198,10 @@ class _Work:
         may_await = "await" in source or "async" in source
         for statement in statements:
             if may_await and statement.awaits:
-                self._blank(file, statement.first, statement.last)
-                message = N_("`await` works only inside an async function.")
-                self._note(file, statement.first, message)
-            else:
-                self._statements[file].append(statement)
+                above = statement.first - 1
+                code = self._blank(file, statement.first, statement.last).decode(errors="replace")
+                self._lines[file][above] = f"{_AWAIT}({code!r}, {above})".encode()
+        self._statements[file] += statements
 
     def _leave_out_cell(self, file: str, cell: Cell, error: Exception) -> None:
         line = min(cell.start + (getattr(error, "lineno", None) or 1), cell.end)
@@ -201,7 +216,7 @@ class _Work:
                 file,
                 range(cell.start, cell.end + 1),
                 code,
-                lambda: self._grade({**self.files(), file: b"\n" * cell.start + code}),
+                lambda: self.grade({**self.files(), file: b"\n" * cell.start + code}),
             )
         )
 
@@ -214,9 +229,9 @@ class _Work:
             self.left_out += [LeftOut(frame, valid_text(placed)) for frame in frames]
 
     def _blank(self, file: str, first: int, last: int) -> bytes:
-        lines = self._lines[file]
-        code = lines[first - 1 : last]
-        lines[first - 1 : last] = [b""] * len(code)
+        """Returns what the student had written there."""
+        code = self._written[file][first - 1 : last]
+        self._lines[file][first - 1 : last] = [b""] * len(code)
         return b"\n".join(code)
 
 
