@@ -33,7 +33,7 @@ _IMPORTED = {
     "importlib.util.spec_from_file_location doctest",
     _MEMORY: "tracemalloc resource.getrusage sys.getsizeof sys.getrefcount gc.get_objects "
     "gc.get_referrers weakref.ref weakref.finalize time.process_time threading.active_count "
-    "threading.enumerate",
+    "threading.enumerate numpy.shares_memory numpy.may_share_memory",
     _PATCH: "numpy.random.seed torch.manual_seed freezegun time_machine pyfakefs responses "
     "requests_mock decimal.localcontext decimal.setcontext locale.setlocale time.tzset",
 }

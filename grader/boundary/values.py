@@ -119,6 +119,8 @@ RECIPES: dict[str, Recipe] = {
     "typing._UnionGenericAlias": _ALIAS,
     "typing._LiteralGenericAlias": _ALIAS,
     "typing._AnnotatedAlias": _ALIAS,
+    "numpy.str_": Recipe(lambda text: (str.__str__(text),), (str,)),
+    "numpy.bytes_": Recipe(lambda data: (bytes.__bytes__(data),), (bytes,)),
     "numpy.generic": Recipe(
         lambda n: (n.dtype.str, n.tobytes()), (str, bytes), _build_numpy_scalar
     ),

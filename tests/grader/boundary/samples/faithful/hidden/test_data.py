@@ -22,7 +22,7 @@ VALUES = [
     *(collections.Counter("aab"), collections.OrderedDict(b=1, a=2), collections.deque([1], 3)),
     *(collections.defaultdict(list, a=[1]), types.SimpleNamespace(a=[1]), {"a": 1}.keys()),
     *(shapes.Suit.HEARTS, shapes.Pair(1, 2), shapes.Point(1, 2), shapes.Node(1, shapes.Node(2))),
-    *(int, list[str], int | None, np.float32(1.5)),
+    *(int, list[str], int | None, np.float32(1.5), np.str_("ก"), np.str_(""), np.bytes_(b"a")),
 ]
 
 
