@@ -46,7 +46,7 @@ def find_quest(name: str, quest_places: Iterable[Path] = ()) -> Quest:
     shelf, _mark, wanted = name.partition("#")
     if shelf and name not in folders and (held := _on_shelves(Path(shelf))):
         if not wanted and len(held) > 1:
-            raise _ambiguous(name, [f"{shelf}#{id}" for id in held])
+            raise _ambiguous(name, [f'"{shelf}#{id}"' for id in held])
         return load_quest(held[match_id_in(shelf, wanted or min(held), held)])
     return load_quest(folders[match_id(name, folders)])
 
@@ -56,7 +56,7 @@ def match_id_in(place: str, name: str, ids: Collection[str]) -> str:
     try:
         return match_id(name, ids)
     except DojoError as error:
-        names = ", ".join(f"{place}#{id}" for id in ids)
+        names = ", ".join(f'"{place}#{id}"' for id in ids)
         step = _("Choose one of these: {names}").format(names=names)
         raise DojoError(error.message, next_step=step) from None
 

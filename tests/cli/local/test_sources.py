@@ -118,7 +118,7 @@ def test_a_repository_of_quests_is_listed_and_renewed(dojo, tmp_path, served):
     source = url.replace("//", "//ann:hunter2@") + "/course.git"
 
     assert f"{url}/course.git#zz-one" in dojo("download", source).stderr
-    assert f"{url}/course.git#zz-two" in dojo("download", f"{source}#nothing").stderr
+    assert f'"{url}/course.git#zz-two"' in dojo("download", f"{source}#nothing").stderr
     assert "cd zz-two" in dojo("download", f"{source}#two").stdout
     dojo("config", "quests", source)
     small_quest(tmp_path / "author" / "quests" / "zz-three")
