@@ -11,7 +11,7 @@ from dojo.grader.judge.connection import JudgeProcess, Listener
 from dojo.grader.language import N_
 from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.helpers import gather
-from dojo.grader.quest.notebook.marks import cells_in, is_export
+from dojo.grader.quest.notebook.marks import is_from_a_notebook
 from dojo.grader.report.model import Report
 from dojo.grader.report.score import make_report
 from dojo.grader.sandbox.support import must_spawn, unavailable_reason
@@ -72,8 +72,7 @@ class Grader:
         notebooks = [
             name
             for name, content in files.items()
-            if len(content) <= MAX_SOURCE_BYTES
-            and (cells_in(content) or (name.endswith(".py") and is_export(content)))
+            if len(content) <= MAX_SOURCE_BYTES and is_from_a_notebook(name, content)
         ]
         if not notebooks:
             return self._ask(files, seed, only, fail_fast)

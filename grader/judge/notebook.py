@@ -7,7 +7,7 @@ Every line keeps its number, and the report lists what was left out.
 import ast
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dojo.grader.language import N_
 from dojo.grader.quest.folder import Files
@@ -19,6 +19,7 @@ from dojo.grader.quest.notebook.statements import (
     UNREADABLE,
     Definition,
     Statement,
+    from_the_fault,
     statements_in,
 )
 from dojo.grader.report.cells import Cells, point_at_cells
@@ -80,6 +81,7 @@ class _Work:
         self._failures: list[_Failure] = []
         self.left_out: list[LeftOut] = []
         self._stops = 0
+        self._stopped_in: set[str] = set()  # the functions that those statements called
         room = MOST_PARSED_BYTES
         for name in cells:
             for cell in cells[name]:
@@ -87,6 +89,8 @@ class _Work:
                 if 0 < len(source) <= room:
                     room -= len(source)
                     self._read(name, cell, source.decode(errors="replace"))
+            if b"await" in files[name] or b"async" in files[name]:
+                self._give_a_loop(name)
 
     def files(self) -> Files:
         return {**self._given, **{name: b"\n".join(each) for name, each in self._lines.items()}}
@@ -101,18 +105,30 @@ class _Work:
 
     def leave_out_crash(self, report: Report) -> bool:
         """Whether the report is about a statement that crashed as the code was loading."""
-        at_top = [frame for frame in report.error_frames if frame.function == "<module>"]
-        frame = next((frame for frame in reversed(at_top) if frame.file in self._lines), None)
-        statements = self._statements[frame.file] if frame else []
-        crashed = next((s for s in statements if frame and s.first <= frame.line <= s.last), None)
-        if not frame or not crashed:
-            return False
-        self.left_out.append(LeftOut(frame, report.error or ""))
+        # A program loads only in a check, and there any line but an import may be the answer's.
+        crashes: list[tuple[list[Frame], str, Any]] = [
+            (report.error_frames, report.error or "", ast.stmt)
+        ]
+        crashes += [
+            (check.frames, check.message.partition("\n")[0], ast.Import | ast.ImportFrom)
+            for check in report.failures
+        ]
+        for frames, message, kind in crashes:
+            at_top = [f for f in frames if f.function == "<module>" and f.file in self._lines]
+            for frame in at_top[-1:]:
+                for each in self._statements[frame.file]:
+                    if each.first <= frame.line <= each.last and isinstance(each.nodes[0], kind):
+                        self._leave_out_crashed(each, LeftOut(frame, message), report)
+                        return True
+        return False
+
+    def _leave_out_crashed(self, crashed: Statement, part: LeftOut, report: Report) -> None:
+        frame = part.frame
+        self.left_out.append(part)
         code, lines = self._leave_out(frame.file, crashed), range(crashed.first, crashed.last + 1)
         self._failures.append(_Failure(frame.file, lines, code, lambda: report))
         if len(self._failures) >= MOST_CRASHES:
             self._let_lines_fail()
-        return True
 
     def leave_out_stop(self, report: Report) -> bool:
         """Whether the code was stopped while it loaded. Such a report has no line to blame."""
@@ -121,6 +137,9 @@ class _Work:
         self._stops += 1
         running = self._running_at_the_stop() if self._stops <= MOST_STOPS else []
         message = N_("{message} This line may be the cause.").format(message=report.error)
+        for _, statement in running:
+            calls = (f for f in statement.calls if getattr(f, "id", "") not in ALWAYS_DEFINED)
+            self._stopped_in.update(map(ast.dump, calls))
         blamed = running or self._slow_looking()
         for file, statement in blamed:
             self._note(file, statement.first, message)
@@ -144,7 +163,9 @@ class _Work:
         found = []
         for file, statements in self._statements.items():
             own = {name.decode() for name in defined_in(self._given[file])} | {"sleep"}
-            found += [(file, each) for each in statements if _may_be_slow(each, own)]
+            found += [
+                (file, each) for each in statements if _may_be_slow(each, own, self._stopped_in)
+            ]
         return found
 
     def _leave_out(self, file: str, failed: Statement) -> bytes:
@@ -191,17 +212,20 @@ class _Work:
 
     def _read(self, file: str, cell: Cell, source: str) -> None:
         try:
-            statements = statements_in(source, cell.start)
+            self._statements[file] += statements_in(source, cell.start)
         except UNREADABLE as error:
             self._leave_out_cell(file, cell, error)
+
+    def _give_a_loop(self, file: str) -> None:
+        """If a statement awaits, the others may need the loop too, as `create_task` does."""
+        awaiting = [statement.awaits for statement in self._statements[file]]
+        if not any(awaiting):
             return
-        may_await = "await" in source or "async" in source
-        for statement in statements:
-            if may_await and statement.awaits:
+        for statement, awaits in zip(self._statements[file], awaiting, strict=True):
+            if awaits or statement.calls:
                 above = statement.first - 1
                 code = self._blank(file, statement.first, statement.last).decode(errors="replace")
                 self._lines[file][above] = f"{_AWAIT}({code!r}, {above})".encode()
-        self._statements[file] += statements
 
     def _leave_out_cell(self, file: str, cell: Cell, error: Exception) -> None:
         line = min(cell.start + (getattr(error, "lineno", None) or 1), cell.end)
@@ -210,13 +234,14 @@ class _Work:
         )
         self._note(file, line, message)
         code = self._blank(file, cell.start + 1, cell.end)
+        faulty = from_the_fault(code.decode(errors="replace"), error).encode()
         # Alone, an open bracket or string cannot swallow the next cell and be blamed on it.
         self._failures.append(
             _Failure(
                 file,
                 range(cell.start, cell.end + 1),
                 code,
-                lambda: self.grade({**self.files(), file: b"\n" * cell.start + code}),
+                lambda: self.grade({**self.files(), file: b"\n" * cell.start + faulty}),
             )
         )
 
@@ -244,11 +269,13 @@ def _other_imports(failed: Statement) -> bytes:
     return f"exec({tries!r})".encode() if len(imports) > 1 else b""
 
 
-def _may_be_slow(statement: Statement, slow_functions: set[str]) -> bool:
+def _may_be_slow(statement: Statement, own_functions: set[str], stopped_in: set[str]) -> bool:
     if isinstance(statement.nodes[0], Definition):
         return False
-    nodes = [node for top in statement.nodes for node in ast.walk(top)]
-    called = (node.func for node in nodes if isinstance(node, ast.Call))
-    return any(isinstance(node, ast.While | ast.For) for node in nodes) or any(
-        getattr(each, "id", getattr(each, "attr", "")) in slow_functions for each in called
+    return any(
+        isinstance(node, ast.While | ast.For | ast.AsyncFor) for node in statement.parts
+    ) or any(
+        getattr(each, "id", getattr(each, "attr", "")) in own_functions
+        or ast.dump(each) in stopped_in
+        for each in statement.calls
     )

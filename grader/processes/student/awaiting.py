@@ -1,10 +1,13 @@
-"""Runs a statement that awaits outside a function, as a notebook allows."""
+"""Runs a statement of a notebook inside an event loop, as Jupyter does."""
 
 import __future__
 
 import ast
 import asyncio
+import inspect
 import sys
+from types import CodeType
+from typing import Any
 
 # One loop for all of them, since what one statement opens may be tied to it.
 _RUNNER = asyncio.Runner()
@@ -17,4 +20,22 @@ def run(source: str, lines_above: int) -> None:
     features = caller.f_code.co_flags & __future__.annotations.compiler_flag
     flags = features | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     code = compile(source, path, "exec", flags, dont_inherit=True)
-    _RUNNER.run(eval(code, caller.f_globals))
+    # A call of `asyncio.run` leaves none.
+    asyncio.set_event_loop(_RUNNER.get_loop())
+    try:
+        _RUNNER.run(_evaluate(code, caller.f_globals))
+        return
+    except RuntimeError as error:
+        if code.co_flags & inspect.CO_COROUTINE or not _wants_its_own_loop(error):
+            raise
+    exec(code, caller.f_globals)
+
+
+async def _evaluate(code: CodeType, names: dict[str, Any]) -> None:
+    if awaited := eval(code, names):
+        await awaited
+
+
+def _wants_its_own_loop(error: RuntimeError) -> bool:
+    """Such as `asyncio.run`, which students make work in a notebook with nest_asyncio."""
+    return "running" in str(error) and "loop" in str(error)

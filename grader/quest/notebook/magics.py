@@ -3,12 +3,33 @@
 import re
 from collections.abc import Iterator
 
+PYTHON_INSIDE = {"time", "capture", "prun"}  # of the cell magics
+
+_FUTURE = re.compile(r"from +__future__ +import ++([\w, ]++)(?:#.*)?")
+_CALLS_DISPLAY = re.compile(r"(?<![\w.])display\(")
 _ESCAPE = re.compile(r"[%!?]|(?:pip3?|conda) +install |[\w.*]+\?\??\s*$")
 _TARGET = r"[\w.\[\]'\", ()*]{1,200}=\s*"
 _CAPTURE = re.compile(rf"({_TARGET})(?:!|%(?=[A-Za-z]))")
 _TIMED = re.compile(rf"({_TARGET})?%time\s+(?=\S)")
 _RUN = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?([^\W\d]\w*)\.py\s*$")
 _TOKEN = re.compile(r"""\\.?|#|'''|\"\"\"|['"()\[\]{}]""")
+
+
+def plain_lines(lines: list[str]) -> tuple[list[str], set[str]]:
+    """Python that can stand anywhere in a file, and the `__future__` features that it asked for."""
+    python, features = [], set[str]()
+    for line, starts in as_python(lines):
+        future = _FUTURE.fullmatch(line) if starts else None
+        features.update(future[1].replace(",", " ").split() if future else ())
+        python.append(f"# {line}" if future else line)
+    return python, features
+
+
+def preamble(lines: list[str], features: set[str]) -> list[str]:
+    """What must stand above those lines."""
+    # It is the only feature that still does anything.
+    top = ["from __future__ import annotations"] if "annotations" in features else []
+    return top + ["display = print"] * any(map(_CALLS_DISPLAY.search, lines))
 
 
 def as_python(lines: list[str]) -> Iterator[tuple[str, bool]]:

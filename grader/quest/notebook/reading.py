@@ -12,7 +12,7 @@ from dojo.grader.errors import DojoError
 from dojo.grader.language import _
 from dojo.grader.quest.folder import MAX_SOURCE_BYTES, Files, Quest
 from dojo.grader.quest.helpers import gather
-from dojo.grader.quest.notebook.magics import as_python
+from dojo.grader.quest.notebook.magics import PYTHON_INSIDE, plain_lines, preamble
 from dojo.grader.quest.notebook.marks import HEADING, is_mark, mark
 from dojo.grader.quest.notebook.ordering import Code, in_running_order
 
@@ -20,10 +20,7 @@ MAX_NOTEBOOK_BYTES = 30_000_000
 MAX_WRITTEN = 100  # files of %%writefile cells
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_PYTHON_INSIDE = {"time", "capture", "prun"}
 _WRITES = re.compile(r"\s*%%(?:writefile|file)\s+(-a\s+|--append\s+)?(\S.{0,255})")
-_FUTURE = re.compile(r"from +__future__ +import ++([\w, ]++)(?:#.*)?")
-_CALLS_DISPLAY = re.compile(r"(?<![\w.])display\(")
 
 
 class Notebook(NamedTuple):
@@ -76,14 +73,12 @@ def read_notebook(name: str, content: bytes) -> Notebook:
             if not writes[1] or path not in written:
                 written[path] = []
             written[path] += [mark(name, number), *_comments(lines[: head + 1]), *lines[head + 1 :]]
-        elif not magic or magic[1] in _PYTHON_INSIDE:
+        elif not magic or magic[1] in PYTHON_INSIDE:
             # IPython takes the first line's indentation off the whole cell.
             indent = lines[head].removesuffix(lines[head].lstrip())
-            cells.append(Code(mark(name, number), []))
-            for line, starts in as_python([line.removeprefix(indent) for line in lines]):
-                future = _FUTURE.fullmatch(line) if starts else None
-                features.update(future[1].replace(",", " ").split() if future else ())
-                cells[-1].lines.append(f"# {line}" if future else line)
+            python, asked = plain_lines([line.removeprefix(indent) for line in lines])
+            cells.append(Code(mark(name, number), python))
+            features |= asked
     if not cells and not written:
         raise DojoError(
             _("{file} has no Python code in its cells.").format(file=name),
@@ -94,13 +89,10 @@ def read_notebook(name: str, content: bytes) -> Notebook:
             _("{file} writes more than {limit} files.").format(file=name, limit=MAX_WRITTEN),
             _("Remove the cells that your answer does not need."),
         )
-    # It is the only feature that still does anything, and Python wants it at the top.
-    top = ["from __future__ import annotations"] if "annotations" in features else []
     # With that feature a type hint needs nothing, and the order cannot be told from the names.
-    ordered = cells if top else in_running_order(cells)
+    ordered = cells if "annotations" in features else in_running_order(cells)
     module = [line for cell in ordered for line in (cell.mark, *cell.lines, "")]
-    if any(map(_CALLS_DISPLAY.search, module)):
-        top.append("display = print")
+    top = preamble(module, features)
     notebook = Notebook(
         _file([*top, *module]), {path: _file(lines) for path, lines in written.items()}
     )

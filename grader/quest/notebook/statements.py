@@ -33,6 +33,17 @@ class Statement(NamedTuple):
         return not any(hasattr(self.nodes[0], block) for block in ("body", "cases"))
 
     @property
+    def parts(self) -> list[ast.AST]:
+        return [node for top in self.nodes for node in ast.walk(top)]
+
+    @property
+    def calls(self) -> set[ast.expr]:
+        """What it calls as it runs. A definition is taken to call nothing."""
+        if isinstance(self.nodes[0], Definition):
+            return set()
+        return {node.func for node in self.parts if isinstance(node, ast.Call)}
+
+    @property
     def awaits(self) -> bool:
         try:
             compile(ast.Module(self.nodes, []), _CELL, "exec", dont_inherit=True)
@@ -55,6 +66,16 @@ def statements_in(source: str, lines_above: int = 0) -> list[Statement]:
         statement.needs.update(_needs(node) - statement.binds)
         statement.binds.update(_binds(node))
     return found
+
+
+def from_the_fault(source: str, error: Exception) -> str:
+    """Without the statements above a misplaced one, or Python would blame their `await`."""
+    line = getattr(error, "lineno", None) or 0
+    try:
+        first = min(n.lineno for n in ast.parse(source, _CELL).body if (n.end_lineno or 0) >= line)
+    except UNREADABLE:
+        return source
+    return "\n" * (first - 1) + source.split("\n", first - 1)[-1]
 
 
 def _binds(statement: ast.stmt) -> Iterator[str]:
