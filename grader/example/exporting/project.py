@@ -11,6 +11,7 @@ import tomli_w
 from packaging.requirements import Requirement
 
 from dojo.grader.errors import DojoError
+from dojo.grader.example.exporting.notebooks import require_plain_python
 from dojo.grader.example.exporting.porting import package_choices, ported_example
 from dojo.grader.example.exporting.requirements import in_use, requirements
 from dojo.grader.example.exporting.sample import sample_trace
@@ -38,6 +39,7 @@ class Project(NamedTuple):
 def make_project(quest: Quest, work: Files) -> Project:
     """Only the work, the data, the visible checks and the example go in."""
     _refuse_keys(quest, work)
+    require_plain_python(quest, work)
     manifest, app = quest.manifest, {**quest.data, **work}
     trace, problem = sample_trace(quest, work) if (quest.path / EXAMPLE).is_file() else ("", "")
     example = ported_example(quest)

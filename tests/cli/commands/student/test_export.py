@@ -147,6 +147,20 @@ def test_a_write_that_fails_leaves_nothing(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["!pip install x", "get_ipython().system('ls')", "await sleep(0)", "import google_colab"],
+)
+def test_what_only_a_notebook_can_run_is_refused(dojo, own, line):
+    exported = f"# In[1]:\nfrom asyncio import sleep\n{line}\n{RIGHT}"
+    assert submit(dojo, exported.encode()).returncode == 0
+
+    result = dojo("export")
+
+    assert result.returncode == 2 and line in " ".join(result.stderr.split())
+    assert list(own.parent.iterdir()) == [own]
+
+
 def test_work_with_a_key_is_refused(dojo, own):
     key = "sk-proj-" + "a1B2" * 10
     submit(dojo, f"{RIGHT}# {key}\n".encode())
