@@ -112,6 +112,7 @@ class _Work:
         crashes += [
             (check.frames, check.message.partition("\n")[0], ast.Import | ast.ImportFrom)
             for check in report.failures
+            if not check.secret
         ]
         for frames, message, kind in crashes:
             at_top = [f for f in frames if f.function == "<module>" and f.file in self._lines]
