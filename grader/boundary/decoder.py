@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dojo.grader.boundary import encoder, errors, mirrors, values
-from dojo.grader.boundary.containers import ARRAY, ATTRIBUTES, DICT, KINDS, kind_of
+from dojo.grader.boundary.containers import ATTRIBUTES, DICT, KINDS, kind_of
 from dojo.grader.boundary.mirrors import Mirror
 from dojo.grader.boundary.table import REFERENCE, Table, Tracked
 
@@ -116,7 +116,7 @@ class Decoder:
             handle = base.__new__(cls, _exactly(base, held))
         elif cls is types.CoroutineType:
             handle = self._coroutine(number)
-        elif mirrors.holds_value(cls) and kind_of(cls, ()) is not ARRAY:
+        elif mirrors.holds_value(cls):
             raise TypeError("a container is never a handle")
         else:
             mirror = cls if type(cls) is Mirror else mirrors.mirror_of_local(self._peer, cls)

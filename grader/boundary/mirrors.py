@@ -187,7 +187,8 @@ def special_names(classes: Iterable[type]) -> set[str]:
 
 
 def holds_value(cls: type) -> bool:
-    return issubclass(cls, (*VALUE_BASES, BaseException)) or kind_of(cls, ()) is not None
+    """Not so an array: some cannot be copied, such as a masked one, and those are handles."""
+    return issubclass(cls, (*VALUE_BASES, BaseException)) or kind_of(cls, ()) not in (None, ARRAY)
 
 
 def mirror_class(
@@ -197,9 +198,7 @@ def mirror_class(
     kept: list[type] = []
     defined = set(defined)
     for base in bases:
-        # Only a plain array is copied. A subclass's instance, such as a masked array, is a handle.
-        is_copied = holds_value(base) and kind_of(base, ()) is not ARRAY
-        if type(base) is Mirror or is_copied or base.__module__ in peer.side.shared:
+        if type(base) is Mirror or holds_value(base) or base.__module__ in peer.side.shared:
             kept.append(base)
         else:
             defined |= special_names(base.__mro__)
