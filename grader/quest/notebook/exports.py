@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from itertools import pairwise
 
 from dojo.grader.quest.notebook.magics import PYTHON_INSIDE, as_python, plain_lines, preamble
-from dojo.grader.quest.notebook.marks import Cell
+from dojo.grader.quest.notebook.marks import PROMPT, Cell
 from dojo.grader.quest.notebook.statements import (
     MOST_PARSED_BYTES,
     UNREADABLE,
@@ -14,8 +14,7 @@ from dojo.grader.quest.notebook.statements import (
     statements_in,
 )
 
-# How Jupyter starts a cell, and writes a magic out.
-_PROMPT = re.compile(r"# In\[[\d ]*\]:")
+# How Jupyter writes a magic out.
 _CALL = re.compile(r"(\s*(?:[\w.,() ]{1,200}= )?)get_ipython\(\)\.(\w+)\(('.*|\".*)\)")
 # What both programs put on the first line, and Python does not need.
 _SPARE = re.compile(r"#!.*python|# -\*- coding: utf-8")
@@ -36,7 +35,7 @@ def read_export(name: str, content: bytes) -> tuple[bytes, list[Cell]]:
         statements_in(source)
     except UNREADABLE as error:
         # Only now, since in a file that was edited such a comment may stand anywhere.
-        starts = [at for at, line in enumerate(lines) if _PROMPT.match(line)]
+        starts = [at for at, line in enumerate(written) if PROMPT.match(line)]
         if len(starts) > 1:
             cells = [Cell(name, 1, *span) for span in pairwise([0, *starts, len(lines)])]
         else:
